@@ -1,0 +1,1 @@
+"""Prepared stores become batches. Nothing here runs a network."""

@@ -1,0 +1,1 @@
+"""Tensors become pixels, differentiably."""

@@ -1,0 +1,1 @@
+"""Put a player into a game from one photo."""

@@ -1,0 +1,1 @@
+"""PokerFace-GAN: a photo becomes a neutral character."""

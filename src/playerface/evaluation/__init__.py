@@ -1,0 +1,1 @@
+"""Metrics, each with its trivial baseline."""

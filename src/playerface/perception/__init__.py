@@ -1,0 +1,1 @@
+"""Reading faces from photos: detection, alignment, recognisers and the parser."""

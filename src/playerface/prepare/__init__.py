@@ -1,0 +1,1 @@
+"""Photos or a rig become a prepared store."""

@@ -1,0 +1,1 @@
+"""A character: bones, sliders, expressions, appearance, and how it is drawn."""

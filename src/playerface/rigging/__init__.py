@@ -1,0 +1,1 @@
+"""A head mesh becomes a rig."""

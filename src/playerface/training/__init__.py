@@ -1,0 +1,1 @@
+"""LightningModules and the run around them."""
