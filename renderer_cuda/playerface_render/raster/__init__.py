@@ -1,0 +1,1 @@
+"""Triangles to pixels: visibility, barycentrics, interpolation and antialiasing."""

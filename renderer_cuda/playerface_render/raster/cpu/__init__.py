@@ -1,0 +1,1 @@
+"""The compiled, threaded CPU back end."""

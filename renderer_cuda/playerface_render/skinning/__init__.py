@@ -1,0 +1,1 @@
+"""Blendshapes and linear blend skinning."""
