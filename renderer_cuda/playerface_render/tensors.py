@@ -13,7 +13,7 @@ def require_shape(name: str, tensor: Tensor, *shape: int | str | tuple[int, ...]
         for size, wanted in zip(tensor.shape, shape, strict=True)
     )
     if not matches:
-        sizes = (" or ".join(map(str, size)) if isinstance(size, tuple) else str(size) for size in shape)
+        sizes = (" or ".join(map(str, dict.fromkeys(size))) if isinstance(size, tuple) else str(size) for size in shape)
         raise RenderError(f"{name} must have the shape [{', '.join(sizes)}], not {list(tensor.shape)}.")
 
 
@@ -26,3 +26,13 @@ def require_one_device(**tensors: Tensor) -> None:
 def full_precision(tensor: Tensor) -> Tensor:
     """Half precision cannot place a vertex within a pixel. Doubles stay, for gradient checks."""
     return tensor if tensor.dtype == torch.float64 else tensor.float()
+
+
+def require_indices(name: str, indices: Tensor, count: int) -> None:
+    """Values are checked on the CPU only: reading them from a GPU would stall it at every step."""
+    if indices.is_floating_point():
+        raise RenderError(f"{name} must be integers, not {indices.dtype}.")
+    if indices.device.type == "cpu" and indices.numel() > 0:
+        lowest, highest = map(int, indices.aminmax())
+        if lowest < 0 or highest >= count:
+            raise RenderError(f"{name} must lie in 0..{count - 1}, but run from {lowest} to {highest}.")

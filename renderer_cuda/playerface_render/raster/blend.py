@@ -5,8 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-# A walk between two neighbouring pixels that crosses more triangles than this is given up.
-LONGEST_WALK = 64
+from playerface_render.raster.pixel_space import line_through
 
 
 class Crossings(NamedTuple):
@@ -31,11 +30,11 @@ def blend_crossings(image: Tensor, points: Tensor, crossings: Crossings) -> Tens
     inner, outer, start, end = crossings
     column, row = inner % width, inner // width % height
     step_x, step_y = outer % width - column, outer // width % height - row
-    ends = points.flatten(0, 1).index_select(0, torch.cat([start, end]))[:, [0, 1, 3]].view(2, -1, 3)
-    a, b, c = torch.linalg.cross(*ends).unbind(-1)
+    ends = points.flatten(0, 1).index_select(0, torch.cat([start, end])).unflatten(0, (2, -1))
+    a, b, c = line_through(*ends).unbind(-1)
     reach = (-(a * column + b * row + c) / (a * step_x + b * step_y)).clamp(0, 1)
     overhang = (reach - 0.5).to(image.dtype)
     pixels = image.reshape(-1, channels)
-    inner_colour, outer_colour = pixels.index_select(0, torch.cat([inner, outer])).view(2, -1, channels)
+    inner_colour, outer_colour = pixels.index_select(0, torch.cat([inner, outer])).unflatten(0, (2, -1))
     cut = torch.where(overhang > 0, outer, inner)
     return pixels.index_add(0, cut, overhang[:, None] * (inner_colour - outer_colour)).view(image.shape)

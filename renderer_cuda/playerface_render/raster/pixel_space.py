@@ -12,3 +12,10 @@ def to_pixel_space(clip: Tensor, height: int, width: int) -> Tensor:
     """
     x, y, z, w = clip.double().unbind(-1)
     return torch.stack([x * (width / 2) + w * ((width - 1) / 2), w * ((height - 1) / 2) - y * (height / 2), z, w], -1)
+
+
+def line_through(start: Tensor, end: Tensor) -> Tensor:
+    """[..., 3]: (a, b, c) such that a * column + b * row + c is zero along an edge given in pixel space."""
+    (x0, y0, _, w0), (x1, y1, _, w1) = start.unbind(-1), end.unbind(-1)
+    # Not linalg.cross: its fused multiply-adds would leave the two sides of an edge not exactly opposite.
+    return torch.stack([y0 * w1 - w0 * y1, w0 * x1 - x0 * w1, x0 * y1 - y0 * x1], -1)

@@ -9,22 +9,22 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from playerface_render.raster.blend import LONGEST_WALK, Crossings
+from playerface_render.raster.blend import Crossings
 from playerface_render.raster.cpu.threads import as_array, kernel, run_jobs
+from playerface_render.raster.limits import BOX_MARGIN, LONGEST_WALK
 from playerface_render.topology import Topology
-
-_MARGIN = 1e-6
 
 
 def find_crossings(points: Tensor, topology: Topology, ids: Tensor) -> Crossings:
+    """For `points` in pixel space, on any device: the work is done on the CPU."""
     vertices, triangles, twins, visible = map(as_array, (points, topology.triangles, topology.twins, ids))
     pixel_count, vertex_count = visible[0].size, vertices.shape[1]
 
     def job(item: int) -> np.ndarray:
-        found = _find(vertices[item], triangles, twins, visible[item], LONGEST_WALK)
+        found = _find(vertices[item], triangles, twins, visible[item], BOX_MARGIN, LONGEST_WALK)
         return found + item * np.array([pixel_count, pixel_count, vertex_count, vertex_count])
 
-    return Crossings(*torch.from_numpy(np.concatenate(run_jobs(job, len(ids)))).T.contiguous())
+    return Crossings(*torch.from_numpy(np.concatenate(run_jobs(job, len(ids)))).T.contiguous().to(ids.device))
 
 
 @kernel
@@ -58,7 +58,7 @@ def _is_silhouette(triangles: np.ndarray, twins: np.ndarray, facings: np.ndarray
 
 
 @kernel
-def _mark_pairs(points: np.ndarray, start: int, end: int, marks: np.ndarray) -> None:
+def _mark_pairs(points: np.ndarray, start: int, end: int, margin: float, marks: np.ndarray) -> None:
     """Set bit 0 of a pixel if the edge passes to its right, bit 1 if below it: whichever way is more across it."""
     a, b, c = _line(points, start, end)
     axis = 0 if abs(a) >= abs(b) else 1
@@ -70,12 +70,12 @@ def _mark_pairs(points: np.ndarray, start: int, end: int, marks: np.ndarray) -> 
     if min(w0, w1) > 0:
         one, other = points[start, 1 - axis] / w0, points[end, 1 - axis] / w1
         first, last = (
-            min(max(first, min(one, other) - _MARGIN), last + 1),
-            max(min(last, max(one, other) + _MARGIN), -1),
+            min(max(first, min(one, other) - margin), last + 1),
+            max(min(last, max(one, other) + margin), -1),
         )
     for line in range(int(np.ceil(first)), int(np.floor(last)) + 1):
         place = -(along * line + c) / across
-        for nudged in (place - _MARGIN, place + _MARGIN):
+        for nudged in (place - margin, place + margin):
             if 0 <= nudged < marks.shape[1 - axis] - 1:
                 if axis == 0:
                     marks[line, int(nudged)] |= 1
@@ -124,7 +124,9 @@ def _walk(
 
 
 @kernel
-def _find(points: np.ndarray, triangles: np.ndarray, twins: np.ndarray, ids: np.ndarray, longest: int) -> np.ndarray:
+def _find(
+    points: np.ndarray, triangles: np.ndarray, twins: np.ndarray, ids: np.ndarray, margin: float, longest: int
+) -> np.ndarray:
     height, width = ids.shape
     facings = _facings(points, triangles)
     marks = np.zeros((height, width), np.uint8)
@@ -133,7 +135,9 @@ def _find(points: np.ndarray, triangles: np.ndarray, twins: np.ndarray, ids: np.
             if twins[triangle, edge] < 3 * triangle + edge and _is_silhouette(
                 triangles, twins, facings, triangle, edge
             ):
-                _mark_pairs(points, triangles[triangle, (edge + 1) % 3], triangles[triangle, (edge + 2) % 3], marks)
+                _mark_pairs(
+                    points, triangles[triangle, (edge + 1) % 3], triangles[triangle, (edge + 2) % 3], margin, marks
+                )
     marked = np.flatnonzero(marks)
     found = np.empty((2 * len(marked), 4), np.int64)
     count = 0

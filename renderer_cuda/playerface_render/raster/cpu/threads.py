@@ -26,7 +26,7 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def as_array(tensor: Tensor) -> np.ndarray:
     """Always contiguous, so that each kernel has one signature to compile and to cache."""
-    return tensor.detach().contiguous().numpy()
+    return tensor.detach().cpu().contiguous().numpy()
 
 
 def run_jobs(job: Callable[[int], Any], count: int) -> list[Any]:

@@ -5,14 +5,12 @@ import torch
 from torch import Tensor
 
 from playerface_render.raster.cpu.threads import as_array, kernel, run_jobs
-
-# Boxes grow by this many pixels, so that rounding in x / w never drops a centre that lies on an edge.
-_BOX_MARGIN = 1e-6
+from playerface_render.raster.limits import BOX_MARGIN, SMALLEST_AREA
 
 
 def find_visible(points: Tensor, triangles: Tensor, height: int, width: int) -> Tensor:
     """Triangle ids [B, H, W] for `points` in pixel space, on any device: the work is done on the CPU."""
-    vertices, corners = as_array(points.cpu()), as_array(triangles.cpu())
+    vertices, corners = as_array(points), as_array(triangles)
     ids = np.empty((len(points), height, width), np.int32)
     # A batch too small to keep the threads busy is split into bands of rows.
     bands = min(max(1, torch.get_num_threads() // len(points)), height)
@@ -20,35 +18,37 @@ def find_visible(points: Tensor, triangles: Tensor, height: int, width: int) -> 
     def draw(job: int) -> None:
         item, band = divmod(job, bands)
         top, bottom = height * band // bands, height * (band + 1) // bands
-        _draw_band(vertices[item], corners, top, ids[item, top:bottom])
+        _draw_band(vertices[item], corners, top, BOX_MARGIN, SMALLEST_AREA, ids[item, top:bottom])
 
     run_jobs(draw, len(points) * bands)
     return torch.from_numpy(ids).to(points.device)
 
 
 @kernel
-def _pixel_boxes(points: np.ndarray, top: int, bottom: int, width: int) -> np.ndarray:
+def _pixel_boxes(points: np.ndarray, top: int, bottom: int, width: int, margin: float) -> np.ndarray:
     """Each vertex's (first column, first row, last column, last row); a triangle's box is the union of three."""
     boxes = np.empty((len(points), 4), np.int32)
     for vertex in range(len(points)):
         w = points[vertex, 3]
         x, y = points[vertex, 0] / w, points[vertex, 1] / w
         if w > 0 and np.isfinite(x + y):
-            boxes[vertex, 0] = np.ceil(min(max(x - _BOX_MARGIN, 0), width))
-            boxes[vertex, 1] = np.ceil(min(max(y - _BOX_MARGIN, top), bottom))
-            boxes[vertex, 2] = np.floor(min(max(x + _BOX_MARGIN, -1), width - 1))
-            boxes[vertex, 3] = np.floor(min(max(y + _BOX_MARGIN, top - 1), bottom - 1))
+            boxes[vertex, 0] = np.ceil(min(max(x - margin, 0), width))
+            boxes[vertex, 1] = np.ceil(min(max(y - margin, top), bottom))
+            boxes[vertex, 2] = np.floor(min(max(x + margin, -1), width - 1))
+            boxes[vertex, 3] = np.floor(min(max(y + margin, top - 1), bottom - 1))
         else:  # A triangle that passes the camera can reach any pixel.
             boxes[vertex, 0], boxes[vertex, 1], boxes[vertex, 2], boxes[vertex, 3] = 0, top, width - 1, bottom - 1
     return boxes
 
 
 @kernel
-def _draw_band(points: np.ndarray, triangles: np.ndarray, top: int, ids: np.ndarray) -> None:
+def _draw_band(
+    points: np.ndarray, triangles: np.ndarray, top: int, margin: float, smallest: float, ids: np.ndarray
+) -> None:
     rows, width = ids.shape
     ids[:] = -1
     nearest = np.ones((rows, width))  # The far plane.
-    boxes = _pixel_boxes(points, top, top + rows, width)
+    boxes = _pixel_boxes(points, top, top + rows, width, margin)
     for triangle in range(len(triangles)):
         i, j, k = (
             np.uint32(triangles[triangle, 0]),
@@ -69,7 +69,7 @@ def _draw_band(points: np.ndarray, triangles: np.ndarray, top: int, ids: np.ndar
         a1, b1, c1 = y2 * w0 - w2 * y0, w2 * x0 - x2 * w0, x2 * y0 - y2 * x0
         a2, b2, c2 = y0 * w1 - w0 * y1, w0 * x1 - x0 * w1, x0 * y1 - y0 * x1
         volume = c0 * w0 + c1 * w1 + c2 * w2
-        if not abs(volume) > 1e-9 * abs(w0 * w1 * w2):
+        if not abs(volume) > smallest * abs(w0 * w1 * w2):
             continue
         scale = 1 / volume
         for row in range(first, last + 1):

@@ -1,0 +1,11 @@
+"""Thresholds that the compiled kernels and their reference share.
+
+Kernels take them as arguments: numba would freeze a global into its cache and miss a change here.
+"""
+
+# Boxes grow by this many pixels, so that rounding in x / w never drops a centre that lies on an edge.
+BOX_MARGIN = 1e-6
+# A triangle of fewer square pixels is not drawn, which bounds the gradients of barycentrics.
+SMALLEST_AREA = 1e-9
+# A walk between two neighbouring pixels that crosses more triangles than this is given up.
+LONGEST_WALK = 64
