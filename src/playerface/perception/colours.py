@@ -1,0 +1,36 @@
+"""The colours of a face's parts, as the photo shows them."""
+
+import torch
+from torch import Tensor
+
+from playerface_data.landmarks import LEFT_EYE, RIGHT_EYE
+from playerface_data.parts import Part
+
+_IRIS_RADIUS = 0.022  # of the frame
+_LEAST_AREAS = (1e-2, 5e-4, 5e-4, 1e-4, 1e-2)
+
+
+def measure_colours(image: Tensor, parts: Tensor, landmarks: Tensor) -> Tensor:
+    """[B, 5, 3]: mean skin, lips, brows, iris and hair; NaN for a part that hardly shows."""
+
+    def within(*labels: Part) -> Tensor:
+        return torch.stack([parts == label for label in labels]).any(0).flatten(1)
+
+    with torch.autocast(image.device.type, enabled=False):
+        pixels = image.flatten(2).mT
+        centres = (torch.arange(parts.shape[-1], device=image.device) + 0.5) / parts.shape[-1]
+        eyes = torch.stack([landmarks[:, eye].mean(1) for eye in (RIGHT_EYE, LEFT_EYE)], 1)
+        near_pupil = torch.cdist(eyes, torch.cartesian_prod(centres, centres).flip(1)[None]).amin(1) < _IRIS_RADIUS
+        # A sideways glance puts white under the eye's centre, so only the darker part of the eye counts.
+        eye, brightness = within(Part.RIGHT_EYE, Part.LEFT_EYE), pixels.mean(-1)
+        dark = brightness * eye.sum(1, keepdim=True) <= (brightness * eye).sum(1, keepdim=True)
+        masks = [
+            within(Part.SKIN, Part.NOSE),
+            within(Part.UPPER_LIP, Part.LOWER_LIP),
+            within(Part.RIGHT_BROW, Part.LEFT_BROW),
+            eye & near_pupil & dark,
+            within(Part.HAIR),
+        ]
+        weights = torch.stack(masks, 1).float()
+        shown = weights.mean(2) >= image.new_tensor(_LEAST_AREAS)
+        return torch.where(shown[..., None], weights @ pixels / weights.sum(2, keepdim=True), torch.nan)

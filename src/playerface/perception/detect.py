@@ -1,0 +1,91 @@
+"""Detectors find the largest face's five points: eyes, nose tip and mouth corners, in pixels from the corner."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import torch
+from facenet_pytorch import MTCNN
+from numpy.typing import NDArray
+
+from playerface.errors import PlayerfaceError
+from playerface.perception.weights import locate
+
+Points = NDArray[np.float32]
+Detector = Callable[[Sequence[NDArray[np.uint8]]], list[Points | None]]
+
+
+class _Search(NamedTuple):
+    canvas: int
+    fill: float  # the share of the canvas that the picture's longer side takes
+    smallest_face: int
+    thresholds: tuple[float, float, float] = (0.6, 0.7, 0.9)
+
+
+class MtcnnDetector:
+    # Most photos are portraits, which a thumbnail settles. Only the rest pay for a margin or a fine search.
+    _SEARCHES = (
+        _Search(160, 1.0, 56, (0.9, 0.98, 0.98)),
+        _Search(160, 0.6, 32),
+        _Search(512, 1.0, 20),
+        _Search(1536, 1.0, 24),
+    )
+
+    def __init__(self) -> None:
+        self.network = MTCNN().to(memory_format=torch.channels_last)  # pooling is several times faster so
+
+    def __call__(self, photos: Sequence[NDArray[np.uint8]]) -> list[Points | None]:
+        found: list[Points | None] = [None] * len(photos)
+        previous = 0
+        for search in self._SEARCHES:
+            # A finer search cannot help a photo that the last one saw at full size.
+            pending = [
+                index
+                for index, photo in enumerate(photos)
+                if found[index] is None and (search.canvas <= 512 or max(photo.shape) > previous)
+            ]
+            together = max(1, 2**21 // search.canvas**2)
+            for start in range(0, len(pending), together):
+                indices = pending[start : start + together]
+                for index, points in zip(indices, self._search([photos[i] for i in indices], search), strict=True):
+                    found[index] = points
+            previous = search.canvas
+        return found
+
+    def _search(self, photos: Sequence[NDArray[np.uint8]], search: _Search) -> list[Points | None]:
+        canvases = np.zeros((len(photos), search.canvas, search.canvas, 3), np.uint8)
+        placements = []
+        for canvas, photo in zip(canvases, photos, strict=True):
+            extent = np.array(photo.shape[1::-1])
+            width, height = scaled = np.maximum(1, extent * search.canvas * search.fill / extent.max()).astype(int)
+            left, top = corner = (search.canvas - scaled) // 2
+            canvas[top : top + height, left : left + width] = cv2.resize(
+                photo, (width, height), interpolation=cv2.INTER_AREA
+            )
+            placements.append((corner, extent / scaled))
+        self.network.min_face_size, self.network.thresholds = search.smallest_face, search.thresholds
+        _, _, faces = self.network.detect(canvases, landmarks=True)  # largest first
+        return [
+            None if points is None else ((points[0].astype(np.float32) + 0.5 - corner) * scale).astype(np.float32)
+            for points, (corner, scale) in zip(faces, placements, strict=True)
+        ]
+
+
+class InsightfaceDetector:
+    """SCRFD from insightface's buffalo_l pack: slower on a CPU, better on profiles."""
+
+    def __init__(self) -> None:
+        try:
+            from insightface.model_zoo import get_model
+        except ImportError as error:
+            raise PlayerfaceError(f"the insightface detector needs the `insightface` extra ({error})") from error
+        self.network = get_model(str(locate("scrfd")))
+        self.network.prepare(ctx_id=0, input_size=(640, 640))
+
+    def __call__(self, photos: Sequence[NDArray[np.uint8]]) -> list[Points | None]:
+        faces = (self.network.detect(photo[..., ::-1], max_num=1, metric="max")[1] for photo in photos)
+        return [points[0].astype(np.float32) + 0.5 if len(points) else None for points in faces]
+
+
+DETECTORS: dict[str, Callable[[], Detector]] = {"mtcnn": MtcnnDetector, "insightface": InsightfaceDetector}
