@@ -1,0 +1,4 @@
+# Table 2, without adversarial training.
+base: pokerface/paper
+model:
+  weights: {adversarial: 0}

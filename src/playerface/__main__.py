@@ -1,0 +1,3 @@
+from playerface.cli.main import main
+
+raise SystemExit(main())

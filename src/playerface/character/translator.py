@@ -1,0 +1,65 @@
+"""T_pred and T_ref: the attention perceptron that turns face features into parameters (Eq. 2 and 3)."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from playerface.rig import FaceParams, Rig
+
+_RESTING_EXPRESSION = -3.0  # a logit: nearly neutral, yet with a gradient
+_POSE_GAIN = 0.2  # the ranges are far wider than an aligned face needs, so a full-sized step would overshoot
+
+
+@dataclass(frozen=True)
+class TranslatorConfig:
+    width: int = 512
+    blocks: int = 3
+
+
+class AttentionBlock(nn.Module):
+    """Layer norm rather than batch norm: a face's result must not depend on its batch, or on its rank."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.branch = nn.Sequential(
+            nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)
+        )
+        self.gate = nn.Sequential(nn.Linear(width, 16), nn.ReLU(), nn.Linear(16, width), nn.Sigmoid())
+
+    def forward(self, features: Tensor) -> Tensor:
+        change = self.branch(features)
+        return features + change * self.gate(change)
+
+
+class Translator(nn.Module):
+    """Starts at the neutral face. Without `expressive` it is T_ref, whose expressions are exactly zero."""
+
+    free: Tensor
+
+    def __init__(self, inputs: int, rig: Rig, config: TranslatorConfig, expressive: bool) -> None:
+        super().__init__()
+        self.register_buffer("free", rig.free.clone(), persistent=False)
+        blocks = (AttentionBlock(config.width) for _ in range(config.blocks))
+        self.body = nn.Sequential(nn.Linear(inputs, config.width), *blocks)
+        self.expressions = len(rig.expression_names)
+        self.identity = _zeroed(config.width, len(rig.slider_names))
+        self.expression = _zeroed(config.width, self.expressions) if expressive else None
+        self.pose = _zeroed(config.width, rig.neutral().pose.shape[1])
+
+    def forward(self, features: Tensor, colours: Tensor) -> FaceParams:
+        with torch.autocast(features.device.type, enabled=False):
+            hidden = self.body(features.float())
+            if self.expression is None:
+                expression = hidden.new_zeros(len(hidden), self.expressions)
+            else:
+                expression = (self.expression(hidden) + _RESTING_EXPRESSION).sigmoid()
+            identity = (self.identity(hidden) * self.free).sigmoid()
+            return FaceParams(identity, expression, (_POSE_GAIN * self.pose(hidden)).tanh(), colours)
+
+
+def _zeroed(inputs: int, outputs: int) -> nn.Linear:
+    head = nn.Linear(inputs, outputs)
+    nn.init.zeros_(head.weight)
+    nn.init.zeros_(head.bias)
+    return head
