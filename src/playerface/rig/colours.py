@@ -1,0 +1,92 @@
+"""The colours that people have."""
+
+import torch
+from torch import Tensor
+
+from playerface.rig.params import BROWS, HAIR, IRIS, LIPS, SKIN
+
+AVERAGE_COLOURS = (
+    (0.77, 0.595, 0.49),
+    (0.69, 0.43, 0.39),
+    (0.36, 0.26, 0.21),
+    (0.25, 0.185, 0.13),
+    (0.22, 0.16, 0.12),
+)
+
+# Each part's mean in a well-exposed photo, from darkest to palest.
+_SKIN_TONES = (
+    (0.26, 0.18, 0.145),
+    (0.37, 0.245, 0.18),
+    (0.53, 0.36, 0.26),
+    (0.68, 0.49, 0.37),
+    (0.76, 0.585, 0.47),
+    (0.82, 0.665, 0.575),
+    (0.87, 0.745, 0.68),
+)
+_HAIR_TONES = (
+    (0.07, 0.065, 0.065),
+    (0.13, 0.10, 0.09),
+    (0.24, 0.17, 0.125),
+    (0.40, 0.28, 0.19),
+    (0.58, 0.45, 0.31),
+    (0.74, 0.63, 0.46),
+)
+_IRIS_TONES = (
+    (0.10, 0.07, 0.06),
+    (0.18, 0.115, 0.08),
+    (0.28, 0.19, 0.12),
+    (0.31, 0.28, 0.18),
+    (0.31, 0.35, 0.35),
+    (0.30, 0.38, 0.47),
+)
+_RED_HAIR, _GREY_HAIR = (0.48, 0.25, 0.14), (0.58, 0.57, 0.56)
+
+# Lowest and highest red; green over red; blue over green. Skin's ratios are narrow, and an iris may be blue.
+_LIMITS = (
+    ((0.16, 0.96), (0.64, 0.87), (0.72, 0.94)),
+    ((0.14, 0.92), (0.36, 0.78), (0.86, 1.18)),
+    ((0.04, 0.85), (0.62, 0.96), (0.70, 1.00)),
+    ((0.06, 0.50), (0.60, 1.28), (0.55, 1.26)),
+    ((0.04, 0.90), (0.50, 1.00), (0.58, 1.05)),
+)
+
+
+def human_colours(colours: Tensor) -> Tensor:
+    """The nearby [..., 5, 3] colours that a person could have. Those already in range come back unchanged."""
+    (red_low, red_high), (green_low, green_high), (blue_low, blue_high) = colours.new_tensor(_LIMITS).permute(1, 2, 0)
+    red, green, blue = colours.clamp_min(1e-3).unbind(-1)
+    green_ratio = (green / red).clamp(green_low, green_high)
+    blue_ratio = (blue / green).clamp(blue_low, blue_high)
+    # Green may pass red only as far as blue passes green: blue and grey-green eyes exist, leaf-green ones do not.
+    green_ratio = torch.minimum(green_ratio, 1.03 + 1.2 * (blue_ratio - 0.92).clamp_min(0))
+    hue = torch.stack([torch.ones_like(red), green_ratio, green_ratio * blue_ratio], -1)
+    luma = colours.new_tensor([0.299, 0.587, 0.114])
+    red = ((colours * luma).sum(-1) / (hue * luma).sum(-1)).clamp(red_low, red_high)
+    return hue * red[..., None]
+
+
+def random_colours(count: int, generator: torch.Generator) -> Tensor:
+    """[count, 5, 3], even over skin tones; fair hair and light eyes come mostly with pale skin."""
+
+    def uniform(width: int = 1) -> Tensor:
+        return torch.rand(count, width, generator=generator, device=generator.device).cpu()
+
+    paleness = uniform()
+    fairness = 0.25 + 0.75 * ((paleness - 0.45) / 0.35).clamp(0, 1)
+    colours = torch.empty(count, 5, 3)
+    skin = colours[:, SKIN] = _along(_SKIN_TONES, paleness) * (1 + 0.05 * (uniform(3) - 0.5))
+    redness = uniform() ** 2
+    lip_tint = torch.tensor([0.93, 0.79, 0.88]) - redness * torch.tensor([0.02, 0.17, 0.15])
+    colours[:, LIPS] = skin * lip_tint * (0.92 + 0.1 * uniform())
+    hair = _along(_HAIR_TONES, fairness * uniform())
+    hair = hair.lerp(torch.tensor(_RED_HAIR), (uniform() < 0.1) * (fairness > 0.9) * (0.5 + 0.5 * uniform()))
+    colours[:, BROWS] = torch.minimum(0.7 * hair, 0.6 * skin).lerp(skin, 0.15 + 0.25 * uniform())
+    colours[:, HAIR] = hair.lerp(torch.tensor(_GREY_HAIR), (uniform() < 0.07) * uniform())
+    colours[:, IRIS] = _along(_IRIS_TONES, fairness * uniform())
+    return human_colours(colours)
+
+
+def _along(tones: tuple[tuple[float, float, float], ...], fraction: Tensor) -> Tensor:
+    table, place = torch.tensor(tones), fraction[:, 0] * (len(tones) - 1)
+    below = place.long().clamp_max(len(tones) - 2)
+    return table[below].lerp(table[below + 1], (place - below)[:, None])

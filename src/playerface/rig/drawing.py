@@ -1,0 +1,73 @@
+"""Vertices and a painted surface become pixels."""
+
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from playerface.rig.mesh import Piece
+from playerface.rig.surface import GLOSS, Surface
+from playerface_render import Camera, Lighting, Rasteriser, Topology, sample_texture, shade, vertex_normals
+
+# A lash is a quarter of a millimetre wide. In a smaller picture it would only flicker; the painted lash line remains.
+_SMALLEST_SIZE_WITH_LASHES = 384
+_TEXELS_PER_PIXEL = 3
+
+
+class Drawing(NamedTuple):
+    colour: Tensor  # [B, H, W, 3], multiplied by alpha
+    alpha: Tensor  # [B, H, W, 1]
+
+
+class _Detail(nn.Module):
+    """The triangles that are drawn at one level of detail."""
+
+    uv_triangles: Tensor
+
+    def __init__(self, triangles: Tensor, uv_triangles: Tensor) -> None:
+        super().__init__()
+        self.topology = Topology(triangles)
+        self.register_buffer("uv_triangles", uv_triangles.int(), persistent=False)
+
+
+class SurfaceDrawer(nn.Module):
+    labels: Tensor
+
+    def __init__(self, triangles: Tensor, pieces: Tensor, surface: Surface, backend: str = "auto") -> None:
+        super().__init__()
+        self.surface = surface
+        self.rasteriser = Rasteriser(backend)
+        solid = pieces[triangles[:, 0]] != Piece.LASHES
+        self.with_lashes = _Detail(triangles, surface.uv_triangles)
+        self.without_lashes = _Detail(triangles[solid], surface.uv_triangles[solid])
+        self.register_buffer("labels", surface.labels(), persistent=False)
+        self._layers: dict[int, Tensor] = {}
+
+    def forward(self, vertices: Tensor, colours: Tensor, camera: Camera, lighting: Lighting, size: int) -> Drawing:
+        detail = self.with_lashes if size >= _SMALLEST_SIZE_WITH_LASHES else self.without_lashes
+        fragments = self.rasteriser.rasterise(camera.to_clip(vertices), detail.topology, size)
+        normals = self.rasteriser.interpolate(vertex_normals(vertices, detail.topology), fragments)
+        uv = self.rasteriser.interpolate(self.surface.uv[None], fragments, detail.uv_triangles)
+        layers = sample_texture(self._layers_for(size), uv, None)
+        lit = shade(self.surface.albedo(layers, colours), normals, lighting, layers[..., GLOSS]).clamp(0, 1)
+        smooth = self.rasteriser.antialias(F.pad(lit, (0, 1), value=1.0) * fragments.mask, fragments)
+        return Drawing(*smooth.split([3, 1], -1))
+
+    @torch.no_grad()
+    def read(self, texture: Tensor, vertices: Tensor, camera: Camera, size: int) -> Tensor:
+        """[B, H, W]: the texel of `texture` [h, w] at each pixel's centre, and zero on the background."""
+        detail = self.without_lashes
+        fragments = self.rasteriser.rasterise(camera.to_clip(vertices), detail.topology, size)
+        u, v = self.rasteriser.interpolate(self.surface.uv[None], fragments, detail.uv_triangles).unbind(-1)
+        height, width = texture.shape
+        texels = texture[(v * height).long().clamp(0, height - 1), (u * width).long().clamp(0, width - 1)]
+        return texels * (fragments.triangle_ids >= 0)
+
+    def _layers_for(self, size: int) -> Tensor:
+        shrink = max(1, round(max(self.labels.shape) / (_TEXELS_PER_PIXEL * size)))
+        # A cached tensor that was made in inference mode could not be used in a later training step.
+        with torch.inference_mode(False):
+            layers = self._layers[shrink] if shrink in self._layers else self.surface.layers(shrink)[None]
+            self._layers[shrink] = layers.to(self.surface.uv)
+        return self._layers[shrink]

@@ -1,0 +1,97 @@
+"""A character's head, and how parameters deform it."""
+
+import math
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from playerface.bundle import fingerprint
+from playerface.rig.anchors import Anchors
+from playerface.rig.colours import AVERAGE_COLOURS
+from playerface.rig.mesh import Mesh
+from playerface.rig.params import COLOUR_NAMES, NEUTRAL_SLIDER, POSE_SIZE, FaceParams
+from playerface.rig.skeleton import Skeleton
+from playerface.rig.surface import Surface
+from playerface.rig.transforms import about, compose, rotation
+from playerface_data.landmarks import COUNT, five_points
+from playerface_render import skin
+
+ROTATION_RANGE = math.pi / 2
+# In distances between the eyes. The aligned frame is 4.1 of them wide, and its camera stands 15 away.
+TRANSLATION_RANGE = (1.05, 1.05, 4.5)
+
+
+@dataclass(frozen=True)
+class Description:
+    name: str
+    slider_names: list[str]
+    expression_names: list[str]
+    licences: list[str]
+
+
+class Rig(nn.Module):
+    colour_names = COLOUR_NAMES
+    identity_modes: Tensor  # [K, sliders]: ways in which people differ, each one standard deviation; K may be 0
+    free: Tensor  # [sliders] bool
+    rest_five_points: Tensor  # [5, 3]
+    translation_range: Tensor  # [3] metres
+
+    def __init__(
+        self,
+        description: Description,
+        mesh: Mesh,
+        skeleton: Skeleton,
+        anchors: Anchors,
+        surface: Surface,
+        identity_modes: Tensor,
+    ) -> None:
+        super().__init__()
+        self.description = description
+        self.name = description.name
+        self.slider_names = description.slider_names
+        self.expression_names = description.expression_names
+        self.mesh, self.skeleton, self.anchors, self.surface = mesh, skeleton, anchors, surface
+        self.register_buffer("identity_modes", identity_modes, persistent=False)
+        self.fingerprint = fingerprint(dict(self.named_buffers()))
+
+        five = torch.from_numpy(five_points(anchors.points(mesh.rest[anchors.vertices])[:COUNT].numpy()))
+        self.eye_distance = float((five[0] - five[1]).norm())
+        self.register_buffer("free", skeleton.drives.flatten(1).ne(0).any(1), persistent=False)
+        self.register_buffer("rest_five_points", five, persistent=False)
+        self.register_buffer("translation_range", torch.tensor(TRANSLATION_RANGE) * self.eye_distance, persistent=False)
+
+    @property
+    def face_centre(self) -> Tensor:
+        """The pose rotates about this point, so that a turned face stays about aligned."""
+        return self.rest_five_points.mean(0)
+
+    def neutral(self, batch: int = 1) -> FaceParams:
+        rest = self.mesh.rest
+        return FaceParams(
+            identity=rest.new_full((batch, len(self.slider_names)), NEUTRAL_SLIDER),
+            expression=rest.new_zeros(batch, len(self.expression_names)),
+            pose=rest.new_zeros(batch, POSE_SIZE),
+            colours=rest.new_tensor(AVERAGE_COLOURS).repeat(batch, 1, 1),
+        )
+
+    def vertices(
+        self, params: FaceParams, skinning: str = "auto", subset: Tensor | None = None, pivot: Tensor | None = None
+    ) -> Tensor:
+        """[B, V, 3] in metres, posed about `pivot` (the face's centre); only those in `subset` if it is given."""
+        mesh = self.mesh
+        chosen = slice(None) if subset is None else subset
+        identity, expression, pose = (values.to(mesh.rest.dtype) for values in params[:3])
+        with torch.autocast(mesh.rest.device.type, enabled=False):
+            turn = rotation(pose[:, 3:] * ROTATION_RANGE)
+            placed = about(self.face_centre if pivot is None else pivot, turn, pose[:, :3] * self.translation_range)
+            transforms = compose(placed[:, None], self.skeleton(identity))
+            return skin(
+                mesh.rest[chosen],
+                mesh.blendshapes[:, chosen],
+                expression,
+                mesh.joints[chosen],
+                mesh.weights[chosen],
+                transforms,
+                skinning,
+            )

@@ -1,0 +1,51 @@
+"""A rig as a file."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from torch import Tensor
+
+from playerface.bundle import ASSETS, Bundle
+from playerface.errors import PlayerfaceError
+from playerface.rig.anchors import Anchors
+from playerface.rig.mesh import Mesh
+from playerface.rig.rig import Description, Rig
+from playerface.rig.skeleton import Skeleton
+from playerface.rig.surface import Surface
+
+DEFAULT_RIG = ASSETS / "default_rig.safetensors"
+
+
+def load_rig(path: Path | None = None) -> Rig:
+    """The rig in a file, or with no path the default character."""
+    path = DEFAULT_RIG if path is None else path
+    bundle = Bundle.load(path, "rig")
+    tensors = {name: value.float() if value.is_floating_point() else value for name, value in bundle.tensors.items()}
+
+    def under(prefix: str) -> dict[str, Tensor]:
+        return {name.removeprefix(prefix): value for name, value in tensors.items() if name.startswith(prefix)}
+
+    try:
+        return Rig(
+            Description(licences=bundle.licences, **bundle.settings),
+            Mesh(**under("mesh.")),
+            Skeleton(**under("skeleton.")),
+            Anchors(**under("anchors.")),
+            Surface(**under("surface.")),
+            tensors["identity_modes"],
+        )
+    except (KeyError, IndexError, TypeError, ValueError) as error:
+        raise PlayerfaceError(f"{path}: the rig is incomplete or damaged ({error})") from error
+
+
+def save_rig(rig: Rig, path: Path) -> None:
+    settings = asdict(rig.description)
+    licences = settings.pop("licences")
+    tensors = {name: value for name, value in rig.named_buffers() if "." in name}
+    tensors["identity_modes"] = rig.identity_modes
+    Bundle("rig", {name: _compact(value) for name, value in tensors.items()}, settings, licences=licences).save(path)
+
+
+def _compact(tensor: Tensor) -> Tensor:
+    """Half precision where it loses nothing, so that the fingerprint survives."""
+    return tensor.half() if tensor.is_floating_point() and tensor.half().float().equal(tensor) else tensor

@@ -1,0 +1,63 @@
+"""What is painted on the mesh: layers that are the same for everyone, and combine with a character's colours."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from playerface.errors import PlayerfaceError
+from playerface.rig.params import COLOUR_NAMES
+from playerface.rig.record import TensorRecord
+
+# The layers' channels: how much of each colour shows, the gloss, and an RGB factor that holds all the detail.
+MASKS, GLOSS, DETAIL = slice(0, 5), slice(5, 6), slice(6, 9)
+_LOSSLESS = 101
+_FULL_SCALE = np.array([1.0] * 6 + [2.0] * 3, np.float32)
+
+
+@dataclass(eq=False, repr=False)
+class Surface(TensorRecord):
+    uv: Tensor  # [U, 2]; (0, 0) is the top left of the layers
+    uv_triangles: Tensor  # [T, 3] into uv
+    encoded_layers: Tensor  # lossless WebP: the nine channels as three colour pictures, one above the other
+    encoded_labels: Tensor  # PNG: a Part for each texel
+    colour_map: Tensor  # [3, 5, 6]: for red, green and blue, the affine map from colours as seen to pigments
+
+    def layers(self, shrink: int = 1) -> Tensor:
+        """[9, h / shrink, w / shrink]"""
+        pictures = np.split(_decode(self.encoded_layers), 3)
+        small = [cv2.resize(one, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA) for one in pictures]
+        layers = np.concatenate(small, -1) * (_FULL_SCALE / 255)
+        return torch.from_numpy(layers).permute(2, 0, 1).to(self.uv)
+
+    def labels(self) -> Tensor:
+        return torch.from_numpy(_decode(self.encoded_labels)).to(self.uv.device)
+
+    def albedo(self, layers: Tensor, colours: Tensor) -> Tensor:
+        """sRGB [B, H, W, 3] from samples of the layers [B, H, W, 9] and colours [B, 5, 3]."""
+        pigments = torch.einsum("cij,bjc->bic", self.colour_map[..., :-1], colours) + self.colour_map[..., -1].T
+        # Where no mask covers, the pigment is white and the detail is the whole colour.
+        mixed = 1 + layers[..., MASKS].flatten(1, 2) @ (pigments.clamp_min(0) - 1)
+        return mixed.unflatten(1, layers.shape[1:3]) * layers[..., DETAIL]
+
+
+def painted_surface(
+    uv: Tensor, uv_triangles: Tensor, layers: NDArray[np.floating], labels: NDArray[np.uint8]
+) -> Surface:
+    """From layers [h, w, 9] and labels [h, w]. Until it is calibrated, its colours are the pigments themselves."""
+    quantised = np.clip(np.rint(layers * (255 / _FULL_SCALE)), 0, 255).astype(np.uint8)
+    unchanged = torch.eye(len(COLOUR_NAMES), len(COLOUR_NAMES) + 1).repeat(3, 1, 1)
+    stacked = np.concatenate(np.split(quantised, 3, -1))
+    _, webp = cv2.imencode(".webp", stacked, [cv2.IMWRITE_WEBP_QUALITY, _LOSSLESS])
+    _, png = cv2.imencode(".png", labels)
+    return Surface(uv, uv_triangles, torch.from_numpy(webp.ravel()), torch.from_numpy(png.ravel()), unchanged)
+
+
+def _decode(encoded: Tensor) -> np.ndarray:
+    picture = cv2.imdecode(encoded.cpu().numpy(), cv2.IMREAD_UNCHANGED)
+    if picture is None:
+        raise PlayerfaceError("the rig's textures are damaged")
+    return picture

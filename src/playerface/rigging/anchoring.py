@@ -1,0 +1,68 @@
+"""Fixing landmarks, given as seen from the front, to the mesh."""
+
+import numpy as np
+import torch
+from scipy.ndimage import binary_dilation
+from scipy.spatial import KDTree
+
+from playerface.errors import PlayerfaceError
+from playerface.rig.anchors import Anchors
+from playerface.rig.mesh import Piece
+from playerface.rigging.expressions import JAW_OPEN
+from playerface.rigging.head import Bools, Floats, Head, Ints, unit
+from playerface.rigging.shadow_map import look_from_front
+from playerface_data.landmarks import JAW, five_points
+from playerface_render import Topology
+
+_SIZE = 1200
+_CHIN = 8
+_LIDS, _UPPER_INNER_LIP, _LOWER_INNER_LIP = [37, 38, 40, 41, 43, 44, 46, 47], [61, 62, 63], [65, 66, 67]
+# Each jaw landmark's track, in distances between the eyes. The surface is steep at first, so the steps start small.
+_TRACK = 0.42 * np.linspace(0, 1, 11)[1:] ** 1.8
+
+
+def anchor_landmarks(head: Head, landmarks: Floats) -> Anchors:
+    """`landmarks` is [68, 2]: x and y in metres."""
+    right_eye, left_eye = five_points(landmarks.astype(np.float32))[:2]
+    span = float(left_eye[0] - right_eye[0])
+    if span <= 0:
+        raise PlayerfaceError("the landmarks are mirrored: the character's left eye must be at +x")
+    topology = Topology(torch.from_numpy(head.triangles))
+    fragments = look_from_front(head.vertices, topology, np.array([0, landmarks[:, 1].mean()]), 3.4 * span, _SIZE)
+    triangle, barycentrics = fragments.triangle_ids[0].numpy(), fragments.barycentrics[0].numpy()
+    corners = head.triangles[triangle]
+    seen = np.einsum("hwc,hwcx->hwx", barycentrics, head.vertices[corners])
+    piece = head.pieces[corners[..., 0]]
+    is_skin = (triangle >= 0) & (piece == Piece.SKIN)
+
+    def nearest(allowed: Bools, points: Floats) -> Ints:
+        """Flat pixel indices. Where nothing fits, as on a head with painted eyes, any skin will do."""
+        pixels = np.flatnonzero(allowed if allowed.any() else is_skin)
+        return pixels[KDTree(seen.reshape(-1, 3)[pixels, :2], balanced_tree=False).query(points)[1]]
+
+    pixels = nearest(is_skin, landmarks)
+    pixels[_LIDS] = nearest(is_skin & binary_dilation((triangle >= 0) & (piece == Piece.EYE)), landmarks[_LIDS])
+
+    # Shut lips are told apart by which one the jaw takes with it.
+    drop = -(barycentrics * head.expressions[JAW_OPEN, corners, 1]).sum(-1)
+    follows_jaw = drop > np.mean(drop.ravel()[pixels[[51, 57]]])
+    upper, lower = is_skin & ~follows_jaw, is_skin & follows_jaw
+    for inner_lip, own, other in ((_UPPER_INNER_LIP, upper, lower), (_LOWER_INNER_LIP, lower, upper)):
+        pixels[inner_lip] = nearest(own & binary_dilation(other, iterations=3), landmarks[inner_lip])
+
+    # The outline of the face, and not that of the ears or the neck behind it.
+    eye_depth = seen.reshape(-1, 3)[pixels[_LIDS], 2].mean()
+    deepest = np.interp(seen[..., 1], landmarks[[_CHIN, 12], 1], (0.4 * span, span))
+    is_face = is_skin & (seen[..., 2] > eye_depth - deepest)
+    pixels[JAW] = nearest(is_face, landmarks[JAW])
+    outwards = unit(np.gradient(landmarks[JAW], axis=0))[:, ::-1] * (1, -1)
+    tracks = seen.reshape(-1, 3)[pixels[JAW], None, :2] - span * _TRACK[:, None] * outwards[:, None]
+    pixels = np.r_[pixels, nearest(is_face, tracks.reshape(-1, 2))]
+
+    used, used_corners = np.unique(corners.reshape(-1, 3)[pixels], return_inverse=True)
+    return Anchors(
+        torch.from_numpy(used).long(),
+        torch.from_numpy(used_corners).long(),
+        torch.from_numpy(barycentrics.reshape(-1, 3)[pixels]),
+        torch.from_numpy(outwards * (1, -1)).float(),
+    )

@@ -1,0 +1,47 @@
+"""Eyebrows, drawn hair by hair as seen from the front."""
+
+import cv2
+import numpy as np
+from scipy.interpolate import PchipInterpolator
+
+from playerface.rig.params import BROWS
+from playerface.rigging.default.canvas import Canvas, sample
+from playerface.rigging.head import smoothstep
+from playerface_data.parts import Part
+
+_X = (10.0, 14, 24, 36, 45, 52, 57)
+_MIDDLE = PchipInterpolator(_X, (13.6, 14.6, 16.8, 18.6, 18.4, 15.6, 12.2))
+_HALF_THICKNESS = PchipInterpolator(_X, (2.6, 3.7, 3.7, 3.3, 2.8, 1.8, 0.6))
+_HAIRS = 520
+_PIXELS_PER_MM, _PICTURE = 12, (40, 70)
+
+
+def paint_brows(canvas: Canvas) -> None:
+    x, y, z = canvas.positions.T
+    out = np.abs(x)
+    on_brow = np.clip(out, _X[0], _X[-1])
+    inside = np.minimum(_HALF_THICKNESS(on_brow) - np.abs(y - _MIDDLE(on_brow)), np.minimum(out - _X[0], _X[-1] - out))
+    inside = np.where(z > -20, inside, -np.inf)
+    places = np.c_[out, y] * _PIXELS_PER_MM
+    hairs = np.where(x > 0, sample(_hairs(50), places), sample(_hairs(51), places)) * (z > -20)
+    # Fine hairs and their shadow darken the skin between those that are drawn.
+    canvas.cover(0.6 * smoothstep(-1.3, 1.8, inside) * smoothstep(7, 20, out), BROWS, (1, 1, 1), 0.05)
+    canvas.cover(0.92 * hairs, BROWS, (0.8, 0.8, 0.8), 0.05)
+    canvas.label((inside > -0.2) & (x < 0), Part.RIGHT_BROW)
+    canvas.label((inside > -0.2) & (x > 0), Part.LEFT_BROW)
+
+
+def _hairs(seed: int) -> np.ndarray:
+    """Those at the nose stand up; further out they lie along the brow and meet at its middle."""
+    random = np.random.default_rng(seed)
+    picture = np.zeros(np.multiply(_PICTURE, _PIXELS_PER_MM), np.uint8)
+    for x in random.triangular(_X[0] - 1.5, 23, _X[-1], _HAIRS):
+        across = random.uniform(-1.05, 0.95)
+        upright = smoothstep(23, 9, x)
+        point = np.array([x, _MIDDLE(x) + (across - 0.35 * upright) * _HALF_THICKNESS(x)])
+        angle = np.arctan(_MIDDLE(x + 2, 1)) + (1 - upright) * (0.08 - 0.36 * across) + 1.2 * upright
+        angles = angle + random.normal(0, 0.1) + np.linspace(0.12, -0.2, 4)
+        step = random.uniform(0.8, 1.35) * (1 - 0.25 * upright)
+        path = point + np.r_[[(0, 0)], step * np.c_[np.cos(angles), np.sin(angles)].cumsum(0)]
+        cv2.polylines(picture, [np.rint(path * _PIXELS_PER_MM).astype(np.int32)], False, 255, 1, cv2.LINE_AA)
+    return np.minimum(1.3 * cv2.GaussianBlur(picture / 255, (0, 0), 1.1), 1)

@@ -1,0 +1,94 @@
+"""The base head's shape, and the ways in which people differ from it, in MakeHuman's modelling targets."""
+
+import numpy as np
+
+from playerface.rigging.default.makehuman import MakeHuman
+from playerface.rigging.expressions import from_arkit
+from playerface.rigging.head import Floats
+
+_ANCESTRIES = ("african", "asian", "caucasian")
+_FEMININITY = 0.55
+_EYE_DISTANCE = 62.0
+# Shuts the hairline that MakeHuman leaves between the lips, and levels their corners.
+_RESTING_EXPRESSION = {"jawOpen": -0.025, "mouthSmileLeft": 0.07, "mouthSmileRight": 0.07}
+
+# MakeHuman's average head has closer, sleepier eyes and a smaller, sadder mouth than the average photo shows.
+_REFINEMENTS = {
+    "eyes/*-eye-trans-out": 0.3,
+    "eyes/*-eye-scale-incr": 0.25,
+    "eyes/*-eye-height2-incr": 0.15,
+    "eyes/*-eye-height1-incr": 0.2,
+    "eyes/*-eye-bag-decr": 0.4,
+    "eyebrows/eyebrows-trans-up": 0.15,
+    "nose/nose-point-width-decr": 0.25,
+    "nose/nose-scale-depth-incr": 0.15,
+    "mouth/mouth-scale-horiz-incr": 0.2,
+    "mouth/mouth-scale-vert-decr": 0.15,
+    "mouth/mouth-trans-backward": 0.15,
+    "mouth/mouth-cupidsbow-incr": 0.3,
+    "chin/chin-prominent-incr": 0.25,
+    "cheek/*-cheek-bones-incr": 0.2,
+    "head/head-scale-horiz-incr": 0.1,
+    "ears/*-ear-trans-up": 0.3,
+    "ears/*-ear-flap-decr": 0.2,
+}
+
+# Each is one standard deviation, either way.
+_VARIATIONS = {
+    "head/head-fat-incr": 0.45,
+    "head/head-age-incr": 0.25,
+    "head/head-oval": 0.3,
+    "head/head-round": 0.3,
+    "head/head-square": 0.3,
+    "head/head-triangular": 0.2,
+    "head/head-invertedtriangular": 0.25,
+    "head/head-scale-horiz-incr": 0.2,
+    "head/head-scale-vert-incr": 0.2,
+    "chin/chin-bones-incr": 0.35,
+    "chin/chin-height-incr": 0.3,
+    "chin/chin-prominent-incr": 0.3,
+    "chin/chin-width-incr": 0.35,
+    "cheek/*-cheek-bones-incr": 0.35,
+    "cheek/*-cheek-volume-incr": 0.3,
+    "forehead/forehead-scale-vert-incr": 0.25,
+    "eyebrows/eyebrows-angle-up": 0.35,
+    "eyebrows/eyebrows-trans-up": 0.4,
+    "eyebrows/eyebrows-trans-forward": 0.3,
+    "eyes/*-eye-scale-incr": 0.35,
+    "eyes/*-eye-trans-out": 0.3,
+    "eyes/*-eye-height2-incr": 0.35,
+    "eyes/*-eye-corner1-up": 0.3,
+    "eyes/*-eye-corner2-up": 0.3,
+    "nose/nose-scale-horiz-incr": 0.35,
+    "nose/nose-scale-vert-incr": 0.35,
+    "nose/nose-scale-depth-incr": 0.3,
+    "nose/nose-trans-up": 0.25,
+    "nose/nose-point-up": 0.3,
+    "nose/nose-point-width-incr": 0.35,
+    "nose/nose-hump-incr": 0.3,
+    "nose/nose-flaring-incr": 0.3,
+    "mouth/mouth-scale-horiz-incr": 0.3,
+    "mouth/mouth-scale-vert-incr": 0.3,
+    "mouth/mouth-trans-up": 0.25,
+    "mouth/mouth-trans-forward": 0.2,
+    "mouth/mouth-upperlip-height-incr": 0.35,
+    "mouth/mouth-lowerlip-height-incr": 0.35,
+    "mouth/mouth-angles-up": 0.15,
+}
+
+
+def figure_shapes(human: MakeHuman) -> Floats:
+    """[1 + 22 + variations, V, 3] for the whole body, with the origin midway between the eyeballs' centres."""
+    adults = np.array(
+        [[human.target(f"macrodetails/{one}-{sex}-young") for one in _ANCESTRIES] for sex in ("female", "male")]
+    )
+    female, male = adults.mean(1)
+    rest = human.vertices + _FEMININITY * female + (1 - _FEMININITY) * male
+    rest += sum(amount * human.target(name) for name, amount in _REFINEMENTS.items())
+    rest += sum(amount * human.arkit_shape(name) for name, amount in _RESTING_EXPRESSION.items())
+    variations = [0.5 * (male - female), *(0.55 * (adults.mean(0) - adults.mean((0, 1))))]
+    variations += [amount * human.target(name) for name, amount in _VARIATIONS.items()]
+
+    eye = rest[np.unique(human.groups["helper-l-eye"].quads)].mean(0)
+    shapes = np.concatenate([[rest - eye * [0, 1, 1]], from_arkit(human.arkit_shape), variations])
+    return shapes * (_EYE_DISTANCE / 2 / eye[0])

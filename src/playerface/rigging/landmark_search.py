@@ -1,0 +1,67 @@
+"""Finding a head's landmarks: dlib's predictor, averaged over front renders."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from playerface.errors import PlayerfaceError
+from playerface.rig.colours import random_colours
+from playerface.rig.drawing import SurfaceDrawer
+from playerface.rig.lighting import DEFAULT_LIGHTING
+from playerface.rig.mesh import Piece
+from playerface.rig.renderer import BACKGROUND_GREY
+from playerface.rig.surface import Surface
+from playerface.rigging.head import MIRROR, Floats, Head
+from playerface_data.landmarks import MIRRORED
+from playerface_render import Camera
+
+DEBIAN_LANDMARK_MODEL = Path("/usr/share/dlib/shape_predictor_68_face_landmarks.dat")
+_VIEWS, _SIZE = 24, 320
+_DISTANCE = 40  # picture widths: so far off that a pixel is a line along z
+
+# From an RGB picture to [68, 2] fractions of it, or None if it shows no face.
+Predictor = Callable[[NDArray[np.uint8]], Floats | None]
+
+
+def load_predictor(model: Path) -> Predictor:
+    try:
+        import dlib
+    except ImportError as error:
+        raise PlayerfaceError("finding landmarks needs dlib: pip install 'playerface[assets]'") from error
+    try:
+        detect, fit = dlib.get_frontal_face_detector(), dlib.shape_predictor(str(model))
+    except RuntimeError as error:
+        raise PlayerfaceError(f"{model}: not dlib's 68-point predictor (Debian's libdlib-data holds it)") from error
+
+    def predict(picture: NDArray[np.uint8]) -> Floats | None:
+        boxes = detect(picture)
+        if not boxes:
+            return None
+        return (np.array([(point.x, point.y) for point in fit(picture, boxes[0]).parts()]) + 0.5) / picture.shape[1::-1]
+
+    return predict
+
+
+def find_landmarks(head: Head, surface: Surface, predict: Predictor) -> Floats:
+    """[68, 2]: the x and y of each landmark in metres, made symmetric."""
+    eyes = head.vertices[head.pieces == Piece.EYE]
+    if len(eyes) == 0:
+        raise PlayerfaceError("no piece of the head is marked as an eye")
+    drawer = SurfaceDrawer(torch.from_numpy(head.triangles), torch.from_numpy(head.pieces), surface)
+    vertices = torch.from_numpy(head.vertices).float()[None]
+    random, found = np.random.default_rng(0), []
+    for colours in random_colours(_VIEWS, torch.Generator().manual_seed(0)):
+        width = np.ptp(eyes[:, 0]) * random.uniform(2.8, 3.8)
+        x, y, z = eyes.mean(0) + width * (random.uniform(-0.04, 0.04, 3) + np.array([0, -0.1, _DISTANCE]))
+        camera = Camera((x, y, z), _DISTANCE, width * (_DISTANCE - 2), width * (_DISTANCE + 2))
+        colour, alpha = drawer(vertices, colours[None], camera, DEFAULT_LIGHTING, _SIZE)
+        points = predict(((colour + (1 - alpha) * BACKGROUND_GREY)[0].clamp(0, 1) * 255).byte().numpy())
+        if points is not None:
+            found.append((points - 0.5) * (width, -width) + (x, y))
+    if len(found) < _VIEWS // 2:
+        raise PlayerfaceError("no face shows from the front: the head must be upright and look along +z")
+    landmarks = np.median(found, 0)
+    return (landmarks + landmarks[MIRRORED] * MIRROR[:2]) / 2

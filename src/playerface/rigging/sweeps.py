@@ -1,0 +1,69 @@
+"""Contact sheets for judging a rig by eye."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from tqdm import tqdm
+
+from playerface.rig import CharacterRenderer, FaceParams, Rig, random_faces
+
+_TURN = 0.42  # of the pose's range: 38 degrees
+_COLUMNS, _ROWS = 12, 8
+
+
+def slider_ends(rig: Rig) -> tuple[FaceParams, list[str]]:
+    """Every free slider at 0 and then at 1, with captions."""
+    settings = [(slider, end) for slider in rig.free.nonzero()[:, 0].tolist() for end in (0, 1)]
+    params = rig.neutral(len(settings))
+    for row, (slider, end) in enumerate(settings):
+        params.identity[row, slider] = end
+    return params, [f"{rig.slider_names[slider]} {end}" for slider, end in settings]
+
+
+def expression_ends(rig: Rig) -> tuple[FaceParams, list[str]]:
+    count = len(rig.expression_names)
+    return rig.neutral(count)._replace(expression=torch.eye(count).to(rig.mesh.rest)), rig.expression_names
+
+
+def draw_sweeps(rig: Rig, folder: Path, size: int = 160) -> list[Path]:
+    """Draws sliders, expressions, plausible people and wild combinations, each from the front and turned."""
+    generator = torch.Generator().manual_seed(0)
+    count = _COLUMNS * _ROWS // 2
+    people = random_faces(rig, count, generator)
+    wild = people._replace(identity=torch.rand(people.identity.shape, generator=generator).to(people.identity))
+    renderer, paths = CharacterRenderer(rig), []
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, (params, captions) in (
+        ("sliders", slider_ends(rig)),
+        ("expressions", expression_ends(rig)),
+        ("people", (people, [""] * count)),
+        ("combinations", (wild, [""] * count)),
+    ):
+        tiles = [
+            _tile(renderer, FaceParams(*(values[row : row + 1] for values in params)), turn, caption, size)
+            for row, caption in enumerate(tqdm(captions, name, leave=False, disable=None))
+            for turn in (0, _TURN)
+        ]
+        for page, start in enumerate(range(0, len(tiles), _COLUMNS * _ROWS), 1):
+            paths.append(folder / f"{name}-{page}.jpg")
+            cv2.imwrite(str(paths[-1]), _sheet(tiles[start : start + _COLUMNS * _ROWS])[..., ::-1])
+    return paths
+
+
+@torch.no_grad()
+def _tile(renderer: CharacterRenderer, face: FaceParams, turn: float, caption: str, size: int) -> NDArray[np.uint8]:
+    turned = face._replace(pose=face.pose.new_tensor([[0, 0, 0, 0, turn, 0]]))
+    image = renderer(turned, size, supersample=2).image[0]
+    tile = (image * 255).round().byte().permute(1, 2, 0).contiguous().cpu().numpy()
+    if turn == 0:
+        cv2.putText(tile, caption, (2, size - 4), cv2.FONT_HERSHEY_PLAIN, 0.8, (0, 0, 0), 1, cv2.LINE_AA)
+    return tile
+
+
+def _sheet(tiles: Sequence[NDArray[np.uint8]]) -> NDArray[np.uint8]:
+    padded = [*tiles, *[np.zeros_like(tiles[0])] * (-len(tiles) % _COLUMNS)]
+    return np.vstack([np.hstack(padded[start : start + _COLUMNS]) for start in range(0, len(padded), _COLUMNS)])
