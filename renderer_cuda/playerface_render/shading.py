@@ -1,11 +1,14 @@
 """Lambert and Blinn-Phong shading under distant lights."""
 
+import math
 from dataclasses import dataclass
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from playerface_render.errors import RenderError
+from playerface_render.normals import unit_vectors
 from playerface_render.tensors import full_precision, require_shape
 
 
@@ -23,6 +26,10 @@ class Lighting:
     specular: float = 0.0
     shininess: float = 24.0
 
+    def __post_init__(self) -> None:
+        if not self.shininess > 0:
+            raise RenderError(f"Lighting.shininess must be positive, not {self.shininess}.")
+
 
 def shade(albedo: Tensor, normals: Tensor, lighting: Lighting, gloss: Tensor | None = None) -> Tensor:
     """Lit colours [B, ..., 3], not clamped, from `albedo` and `normals` [B, ..., 3] at pixels or at vertices.
@@ -30,26 +37,30 @@ def shade(albedo: Tensor, normals: Tensor, lighting: Lighting, gloss: Tensor | N
     Normals need not be unit; a zero normal gets ambient light alone. `gloss` [B, ..., 1] scales the highlight,
     which is seen from far along +z.
     """
+    if normals.ndim < 3 or normals.shape[-1] != 3:
+        raise RenderError(f"normals must have the shape [B, ..., 3], not {list(normals.shape)}.")
     batch = len(normals)
-    flat = full_precision(normals).reshape(batch, -1, 3)
-    ambient = lighting.ambient.to(flat).reshape(-1, 1, 3)
-    directions, colours = (
-        lights.to(flat) if lights.ndim == 3 else lights.to(flat)[None]
-        for lights in (lighting.directions, lighting.colours)
-    )
-    require_shape("Lighting.directions", directions, (batch, 1), "L", 3)
-    require_shape("Lighting.colours", colours, (batch, 1), directions.shape[1], 3)
-    with torch.autocast(flat.device.type, enabled=False):
+    # Pixels innermost: sums and broadcasts over a last dimension of three do not vectorise.
+    planes = full_precision(normals).flatten(1, -2).mT.contiguous()
+    ambient = _per_item("ambient", lighting.ambient.to(planes), batch, 3)
+    directions = _per_item("directions", lighting.directions.to(planes), batch, "L", 3)
+    colours = _per_item("colours", lighting.colours.to(planes), batch, directions.shape[1], 3).mT
+    with torch.autocast(planes.device.type, enabled=False):
         directions = F.normalize(directions, dim=-1)
-        squared_length = flat.square().sum(-1, keepdim=True)
-        unit = flat * torch.where(squared_length > 1e-12, squared_length, torch.inf).rsqrt()
-        facing = (unit @ directions.mT).relu()
-        lit = albedo * (ambient + facing @ colours).view(normals.shape)
+        unit = unit_vectors(planes, dim=1)
+        facing = torch.bmm(directions, unit).relu()
+        lit = torch.baddbmm(ambient[..., None], colours, facing).mT.view(normals.shape) * albedo
         if lighting.specular == 0:
             return lit
-        halfway = F.normalize(directions + directions.new_tensor([0, 0, 1]), dim=-1)
-        highlight = ((unit @ halfway.mT).clamp_min(0.1).pow(lighting.shininess) * facing) @ (
-            colours * lighting.specular
-        )
-        highlight = highlight.view(normals.shape)
-        return lit + (highlight if gloss is None else highlight * gloss)
+        halfway = F.normalize(torch.cat([directions[..., :2], directions[..., 2:] + 1], -1), dim=-1)
+        # Below this floor the power would be a denormal number, which is slow; exp and log beat a general pow.
+        floor = math.exp(-min(30 / lighting.shininess, 30))
+        lobe = (torch.bmm(halfway, unit).clamp_min(floor).log() * lighting.shininess).exp()
+        highlight = torch.bmm(colours * lighting.specular, lobe * facing).mT.view(normals.shape)
+        return lit + highlight if gloss is None else torch.addcmul(lit, highlight, gloss)
+
+
+def _per_item(name: str, values: Tensor, batch: int, *shape: int | str) -> Tensor:
+    values = values[None] if values.ndim == len(shape) else values
+    require_shape(f"Lighting.{name}", values, (batch, 1), *shape)
+    return values.expand(batch, *values.shape[1:])

@@ -1,11 +1,12 @@
 """Antialiasing's differentiable half: blending the two pixels on either side of a silhouette."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
+from torch.autograd.function import once_differentiable
 
-from playerface_render.raster.pixel_space import line_through
+from playerface_render.raster.pixel_space import line_through, to_pixel_space
 
 
 class Crossings(NamedTuple):
@@ -21,20 +22,37 @@ class Crossings(NamedTuple):
     end: Tensor
 
 
-def blend_crossings(image: Tensor, points: Tensor, crossings: Crossings) -> Tensor:
+def blend_crossings(image: Tensor, clip: Tensor, crossings: Crossings) -> Tensor:
     """The pixel that an edge cuts takes its neighbour's colour by the share that is cut off.
 
-    That share moves with the edge's `points` (in pixel space), which is where silhouette gradients come from.
+    That share moves with the edge's vertices in `clip`, which is where silhouette gradients come from.
     """
     _, height, width, channels = image.shape
     inner, outer, start, end = crossings
     column, row = inner % width, inner // width % height
-    step_x, step_y = outer % width - column, outer // width % height - row
-    ends = points.flatten(0, 1).index_select(0, torch.cat([start, end])).unflatten(0, (2, -1))
-    a, b, c = line_through(*ends).unbind(-1)
-    reach = (-(a * column + b * row + c) / (a * step_x + b * step_y)).clamp(0, 1)
-    overhang = (reach - 0.5).to(image.dtype)
-    pixels = image.reshape(-1, channels)
-    inner_colour, outer_colour = pixels.index_select(0, torch.cat([inner, outer])).unflatten(0, (2, -1))
-    cut = torch.where(overhang > 0, outer, inner)
-    return pixels.index_add(0, cut, overhang[:, None] * (inner_colour - outer_colour)).view(image.shape)
+    step = outer - inner
+    ends = to_pixel_space(clip.flatten(0, 1).index_select(0, torch.cat([start, end])), height, width)
+    a, b, c = line_through(*ends.unflatten(0, (2, -1)))
+    slope = torch.where(step.abs() == width, b, a) * step.sign()
+    reach = (-(a * column + b * row + c) / slope).clamp(0, 1)
+    return _Blend.apply(image.reshape(-1, channels), (reach - 0.5).to(image.dtype), inner, outer).view(image.shape)
+
+
+class _Blend(torch.autograd.Function):
+    """Autograd would fill and add whole pictures for the few pixels that change; this copies one each way."""
+
+    @staticmethod
+    def forward(ctx: Any, pixels: Tensor, overhang: Tensor, inner: Tensor, outer: Tensor) -> Tensor:
+        cut = torch.where(overhang > 0, outer, inner)
+        contrast = pixels.index_select(0, inner) - pixels.index_select(0, outer)
+        ctx.save_for_backward(overhang, inner, outer, cut, contrast)
+        return pixels.index_add(0, cut, overhang[:, None] * contrast)
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, blended_grad: Tensor) -> tuple[Tensor, Tensor, None, None]:
+        overhang, inner, outer, cut, contrast = ctx.saved_tensors
+        cut_grad = blended_grad.index_select(0, cut)
+        contrast_grad = overhang[:, None] * cut_grad
+        pixels_grad = blended_grad.index_add(0, inner, contrast_grad).index_add_(0, outer, -contrast_grad)
+        return pixels_grad, (cut_grad * contrast).sum(1), None, None

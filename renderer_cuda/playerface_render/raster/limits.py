@@ -3,9 +3,9 @@
 Kernels take them as arguments: numba would freeze a global into its cache and miss a change here.
 """
 
-# Boxes grow by this many pixels, so that rounding in x / w never drops a centre that lies on an edge.
-BOX_MARGIN = 1e-6
+# Boxes and spans grow by this many pixels, so that rounding never drops a centre that lies on an edge.
+BOX_MARGIN = 1e-9
 # A triangle of fewer square pixels is not drawn, which bounds the gradients of barycentrics.
-SMALLEST_AREA = 1e-9
+SMALLEST_AREA = 1e-7
 # A walk between two neighbouring pixels that crosses more triangles than this is given up.
 LONGEST_WALK = 64

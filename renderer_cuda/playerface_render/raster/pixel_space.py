@@ -10,12 +10,12 @@ def to_pixel_space(clip: Tensor, height: int, width: int) -> Tensor:
     Nothing is divided by w, so a triangle that passes the camera needs no clipping. Doubles keep the
     edge functions of slivers exact enough, and those are what a silhouette is made of.
     """
-    x, y, z, w = clip.double().unbind(-1)
-    return torch.stack([x * (width / 2) + w * ((width - 1) / 2), w * ((height - 1) / 2) - y * (height / 2), z, w], -1)
+    viewport = [[width / 2, 0, 0, 0], [0, -height / 2, 0, 0], [0, 0, 1, 0], [(width - 1) / 2, (height - 1) / 2, 0, 1]]
+    return clip.double() @ torch.tensor(viewport, dtype=torch.float64, device=clip.device)
 
 
-def line_through(start: Tensor, end: Tensor) -> Tensor:
-    """[..., 3]: (a, b, c) such that a * column + b * row + c is zero along an edge given in pixel space."""
+def line_through(start: Tensor, end: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """(a, b, c) such that a * column + b * row + c is zero along an edge given in pixel space."""
     (x0, y0, _, w0), (x1, y1, _, w1) = start.unbind(-1), end.unbind(-1)
     # Not linalg.cross: its fused multiply-adds would leave the two sides of an edge not exactly opposite.
-    return torch.stack([y0 * w1 - w0 * y1, w0 * x1 - x0 * w1, x0 * y1 - y0 * x1], -1)
+    return y0 * w1 - w0 * y1, w0 * x1 - x0 * w1, x0 * y1 - y0 * x1

@@ -27,8 +27,7 @@ def find_crossings(points: Tensor, topology: Topology, ids: Tensor) -> Crossings
     facings = torch.where(volumes > 0, 1, -1)
     starts, ends = (topology.triangles.long().roll(-shift, 1) for shift in (1, 2))
     twins = topology.twins.long()
-    wound_alike = starts != starts.flatten()[twins]
-    silhouette = (twins < 0) | ((facings[..., None] == facings[:, twins // 3]) != wound_alike)
+    silhouette = facings[..., None] * facings[:, twins // 3] * topology.windings != 1
 
     def walk(item: Tensor, row: Tensor, column: Tensor, step_x: int, step_y: int) -> tuple[Tensor, Tensor]:
         """The depth of the silhouette met within one step (infinite if none), and its two vertices."""
@@ -95,9 +94,9 @@ class TorchBackend:
         return values.new_zeros(*ids.shape, attributes.shape[2]).index_put(covered, values)
 
     def antialias(self, image: Tensor, fragments: Fragments) -> Tensor:
-        points = to_pixel_space(fragments.clip, *image.shape[1:3])
-        crossings = self.find_crossings(points.detach(), fragments.topology, fragments.triangle_ids)
-        return blend_crossings(image, points, crossings)
+        points = to_pixel_space(fragments.clip.detach(), *image.shape[1:3])
+        crossings = self.find_crossings(points, fragments.topology, fragments.triangle_ids)
+        return blend_crossings(image, fragments.clip, crossings)
 
 
 def _at_corners(values: Tensor, item: Tensor, corners: Tensor) -> Tensor:
@@ -108,7 +107,7 @@ def _at_corners(values: Tensor, item: Tensor, corners: Tensor) -> Tensor:
 
 def _edge_lines(corners: Tensor) -> tuple[Tensor, Tensor]:
     """For `corners` [..., 3, 4]: each edge's line [..., 3, 3], and a volume signed by the way the triangle faces."""
-    lines = line_through(corners.roll(-1, -2), corners.roll(-2, -2))
+    lines = torch.stack(line_through(corners.roll(-1, -2), corners.roll(-2, -2)), -1)
     return lines, (lines[..., 2] * corners[..., 3]).sum(-1)
 
 

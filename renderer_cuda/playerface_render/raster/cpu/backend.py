@@ -22,5 +22,6 @@ class NumbaBackend:
         return Interpolation.apply(attributes.float(), fragments.barycentrics.float(), indices, fragments.triangle_ids)
 
     def antialias(self, image: Tensor, fragments: Fragments) -> Tensor:
-        points = to_pixel_space(fragments.clip, *image.shape[1:3])
-        return blend_crossings(image, points, find_crossings(points, fragments.topology, fragments.triangle_ids))
+        points = to_pixel_space(fragments.clip.detach(), *image.shape[1:3])
+        crossings = find_crossings(points, fragments.topology, fragments.triangle_ids)
+        return blend_crossings(image, fragments.clip, crossings)

@@ -15,10 +15,9 @@ class Barycentrics(torch.autograd.Function):
     def forward(ctx: Any, points: Tensor, triangles: Tensor, ids: Tensor) -> Tensor:
         ctx.save_for_backward(points, triangles, ids)
         vertices, corners, visible = map(as_array, (points, triangles, ids))
-        weights = torch.empty(*ids.shape, 3, dtype=torch.float32)
-        out = weights.numpy()
+        out = np.empty((*ids.shape, 3), np.float32)
         run_jobs(lambda item: _forward(vertices[item], corners, visible[item], out[item]), len(ids))
-        return weights
+        return torch.from_numpy(out)
 
     @staticmethod
     @once_differentiable

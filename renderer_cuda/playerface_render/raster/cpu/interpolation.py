@@ -15,13 +15,12 @@ class Interpolation(torch.autograd.Function):
     def forward(ctx: Any, attributes: Tensor, barycentrics: Tensor, indices: Tensor, ids: Tensor) -> Tensor:
         ctx.save_for_backward(attributes, barycentrics, indices, ids)
         values, weights, corners, visible = map(as_array, (attributes, barycentrics, indices, ids))
-        image = attributes.new_empty(*ids.shape, attributes.shape[2])
-        out = image.numpy()
+        out = np.empty((*ids.shape, attributes.shape[2]), np.float32)
         run_jobs(
             lambda item: _forward(values[item % len(values)], weights[item], corners, visible[item], out[item]),
             len(ids),
         )
-        return image
+        return torch.from_numpy(out)
 
     @staticmethod
     @once_differentiable

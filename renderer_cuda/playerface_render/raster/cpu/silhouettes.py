@@ -17,11 +17,12 @@ from playerface_render.topology import Topology
 
 def find_crossings(points: Tensor, topology: Topology, ids: Tensor) -> Crossings:
     """For `points` in pixel space, on any device: the work is done on the CPU."""
-    vertices, triangles, twins, visible = map(as_array, (points, topology.triangles, topology.twins, ids))
+    vertices, visible = as_array(points), as_array(ids)
+    triangles, twins, windings = map(as_array, (topology.triangles, topology.twins, topology.windings))
     pixel_count, vertex_count = visible[0].size, vertices.shape[1]
 
     def job(item: int) -> np.ndarray:
-        found = _find(vertices[item], triangles, twins, visible[item], BOX_MARGIN, LONGEST_WALK)
+        found = _find(vertices[item], triangles, twins, windings, visible[item], BOX_MARGIN, LONGEST_WALK)
         return found + item * np.array([pixel_count, pixel_count, vertex_count, vertex_count])
 
     return Crossings(*torch.from_numpy(np.concatenate(run_jobs(job, len(ids)))).T.contiguous().to(ids.device))
@@ -47,14 +48,13 @@ def _facings(points: np.ndarray, triangles: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _is_silhouette(triangles: np.ndarray, twins: np.ndarray, facings: np.ndarray, triangle: int, edge: int) -> bool:
-    twin = twins[triangle, edge]
-    if twin < 0:
-        return True
-    other = np.uint32(twin) // np.uint32(3)
-    # Neighbours wound alike run along their shared edge in opposite directions.
-    wound_alike = triangles[triangle, (edge + 1) % 3] != triangles[other, np.uint32(twin + 1) % np.uint32(3)]
-    return (facings[triangle] == facings[other]) != wound_alike
+def _silhouette_edges(twins: np.ndarray, windings: np.ndarray, facings: np.ndarray) -> np.ndarray:
+    silhouette = np.empty(twins.shape, np.bool_)
+    for triangle in range(len(twins)):
+        for edge in range(3):
+            other = np.uint32(max(twins[triangle, edge], 0) // 3)
+            silhouette[triangle, edge] = facings[triangle] * facings[other] * windings[triangle, edge] != 1
+    return silhouette
 
 
 @kernel
@@ -85,18 +85,10 @@ def _mark_pairs(points: np.ndarray, start: int, end: int, margin: float, marks: 
 
 @kernel
 def _walk(
-    points: np.ndarray,
-    triangles: np.ndarray,
-    twins: np.ndarray,
-    facings: np.ndarray,
-    triangle: int,
-    column: int,
-    row: int,
-    step_x: int,
-    step_y: int,
-    longest: int,
+    mesh: tuple[np.ndarray, ...], triangle: int, column: int, row: int, step_x: int, step_y: int, longest: int
 ) -> tuple[float, int, int]:
     """The depth and the vertices of the silhouette edge met within one step; an infinite depth if there is none."""
+    points, triangles, twins, facings, silhouette = mesh
     if triangle < 0:
         return np.inf, 0, 0
     for _ in range(longest):
@@ -109,7 +101,7 @@ def _walk(
                 reach, exit_edge, steep = distance, edge, abs(a) >= abs(b)
         if reach > 1:
             break
-        if _is_silhouette(triangles, twins, facings, triangle, exit_edge):
+        if silhouette[triangle, exit_edge]:
             if steep != (step_x != 0):
                 break
             start, end = triangles[triangle, (exit_edge + 1) % 3], triangles[triangle, (exit_edge + 2) % 3]
@@ -125,16 +117,22 @@ def _walk(
 
 @kernel
 def _find(
-    points: np.ndarray, triangles: np.ndarray, twins: np.ndarray, ids: np.ndarray, margin: float, longest: int
+    points: np.ndarray,
+    triangles: np.ndarray,
+    twins: np.ndarray,
+    windings: np.ndarray,
+    ids: np.ndarray,
+    margin: float,
+    longest: int,
 ) -> np.ndarray:
     height, width = ids.shape
     facings = _facings(points, triangles)
+    silhouette = _silhouette_edges(twins, windings, facings)
+    mesh = points, triangles, twins, facings, silhouette
     marks = np.zeros((height, width), np.uint8)
     for triangle in range(len(triangles)):
         for edge in range(3):
-            if twins[triangle, edge] < 3 * triangle + edge and _is_silhouette(
-                triangles, twins, facings, triangle, edge
-            ):
+            if silhouette[triangle, edge] and twins[triangle, edge] < 3 * triangle + edge:
                 _mark_pairs(
                     points, triangles[triangle, (edge + 1) % 3], triangles[triangle, (edge + 2) % 3], margin, marks
                 )
@@ -147,10 +145,8 @@ def _find(
             x, y = 1 - axis, axis
             if not marks[row, column] & (1 << axis) or ids[row, column] == ids[row + y, column + x]:
                 continue
-            here = _walk(points, triangles, twins, facings, ids[row, column], column, row, x, y, longest)
-            there = _walk(
-                points, triangles, twins, facings, ids[row + y, column + x], column + x, row + y, -x, -y, longest
-            )
+            here = _walk(mesh, ids[row, column], column, row, x, y, longest)
+            there = _walk(mesh, ids[row + y, column + x], column + x, row + y, -x, -y, longest)
             if min(here[0], there[0]) == np.inf:
                 continue
             neighbour = pixel + y * width + x

@@ -18,10 +18,11 @@ from torch import Tensor
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile on first call. A kernel calls none from another file: the cache would not notice that file change."""
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "forceinline": True}
     try:
-        return numba.njit(function, nogil=True, error_model="numpy", cache=True)
+        return numba.njit(function, cache=True, **options)
     except RuntimeError:  # Neither the package's folder nor the home folder can be written.
-        return numba.njit(function, nogil=True, error_model="numpy")
+        return numba.njit(function, **options)
 
 
 def as_array(tensor: Tensor) -> np.ndarray:

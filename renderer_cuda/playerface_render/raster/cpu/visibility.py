@@ -1,4 +1,4 @@
-"""Which triangle is nearest at each pixel's centre: a z-buffer over homogeneous edge functions."""
+"""Which triangle is nearest at each pixel's centre: a z-buffer, filled in spans between homogeneous edges."""
 
 import numpy as np
 import torch
@@ -42,12 +42,34 @@ def _pixel_boxes(points: np.ndarray, top: int, bottom: int, width: int, margin: 
 
 
 @kernel
+def _edge(a: float, b: float, c: float, volume: float) -> tuple[float, float, float, bool]:
+    """What `_narrow` needs of an edge; the last is whether the triangle lies to its right."""
+    if a == 0:  # A level edge, tilted so slightly that it keeps or drops each row whole.
+        a = np.copysign(1e-200, volume)
+    return b, c, -1 / a, (a > 0) == (volume > 0)
+
+
+@kernel
+def _narrow(span: tuple[float, float], edge: tuple[float, float, float, bool], row: int) -> tuple[float, float]:
+    """The part of a row's span of columns that is on the inner side of an edge."""
+    b, c, inverse, bounds_left = edge
+    column = (b * row + c) * inverse
+    low, high = column if bounds_left else -np.inf, np.inf if bounds_left else column
+    return low if low > span[0] else span[0], high if high < span[1] else span[1]
+
+
+@kernel
+def _key(depth: float, triangle: int) -> int:
+    """Depth and id in one integer, so that the depth test is a minimum and not a branch."""
+    return int((depth if abs(depth) <= 1 else 1.0) * 2.0**31) << 31 | (triangle + 1)
+
+
+@kernel
 def _draw_band(
     points: np.ndarray, triangles: np.ndarray, top: int, margin: float, smallest: float, ids: np.ndarray
 ) -> None:
     rows, width = ids.shape
-    ids[:] = -1
-    nearest = np.ones((rows, width))  # The far plane.
+    nearest = np.full((rows, width), _key(1.0, -1))  # No triangle, at the far plane.
     boxes = _pixel_boxes(points, top, top + rows, width, margin)
     for triangle in range(len(triangles)):
         i, j, k = (
@@ -72,13 +94,18 @@ def _draw_band(
         if not abs(volume) > smallest * abs(w0 * w1 * w2):
             continue
         scale = 1 / volume
+        depth_a, depth_b = (a0 * z0 + a1 * z1 + a2 * z2) * scale, (b0 * z0 + b1 * z1 + b2 * z2) * scale
+        depth_c = (c0 * z0 + c1 * z1 + c2 * z2) * scale
+        edge0, edge1, edge2 = _edge(a0, b0, c0, volume), _edge(a1, b1, c1, volume), _edge(a2, b2, c2, volume)
         for row in range(first, last + 1):
-            r0, r1, r2 = b0 * row + c0, b1 * row + c1, b2 * row + c2
-            y = np.uint32(row - top)
-            for column in range(left, right + 1):
-                x = np.uint32(column)
-                e0, e1, e2 = (a0 * column + r0) * scale, (a1 * column + r1) * scale, (a2 * column + r2) * scale
-                depth = e0 * z0 + e1 * z1 + e2 * z2
-                wins = (min(e0, e1, e2, depth + 1) >= 0) & (depth < nearest[y, x])
-                nearest[y, x] = depth if wins else nearest[y, x]
-                ids[y, x] = triangle if wins else ids[y, x]
+            span = _narrow(_narrow(_narrow((float(left), float(right)), edge0, row), edge1, row), edge2, row)
+            start, end = int(np.ceil(min(span[0] - margin, width))), int(np.floor(max(span[1] + margin, -1)))
+            y, row_depth = np.uint32(row - top), depth_b * row + depth_c
+            # Two at a time, the last perhaps twice: most spans then take one turn, which the CPU can predict.
+            while start <= end:
+                for x in (np.uint32(start), np.uint32(min(start + 1, end))):
+                    nearest[y, x] = min(nearest[y, x], _key(depth_a * x + row_depth, triangle))
+                start += 2
+    for row in range(rows):
+        for column in range(width):
+            ids[row, column] = (nearest[row, column] & 0x7FFFFFFF) - 1
