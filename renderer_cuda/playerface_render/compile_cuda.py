@@ -3,9 +3,9 @@
 import argparse
 import sys
 
-from playerface_render.cuda_build import build_library
+from playerface_render.cuda.build import build_library
+from playerface_render.cuda.extension import Extension
 from playerface_render.errors import RenderError
-from playerface_render.skinning.kernels import SkinningKernels
 
 
 def main() -> None:
@@ -13,8 +13,8 @@ def main() -> None:
     parser.add_argument("architectures", nargs="*", type=int, default=[90], help="such as 80; an H100's 90 by default")
     try:
         for architecture in parser.parse_args().architectures:
-            library = build_library("skinning", architecture)
-            SkinningKernels(library)
+            library = build_library(architecture)
+            Extension(library)
             print(f"Loaded {library}")
     except RenderError as error:
         sys.exit(str(error))

@@ -70,8 +70,8 @@ bool run_warp(unsigned first_thread) {
 }
 
 template <typename Arguments>
-const char* launch(void (*kernel)(Arguments), unsigned blocks, unsigned threads, Arguments in, int, void*) {
-  if (blocks == 0 || threads % kLanes != 0) return "invalid configuration";
+const char* launch(void (*kernel)(Arguments), long long blocks, unsigned threads, Arguments in, int, void*) {
+  if (threads % kLanes != 0) return "invalid configuration";
   body = [=] { kernel(in); };
   for (blockIdx.x = 0; blockIdx.x < blocks; ++blockIdx.x) {
     for (unsigned first = 0; first < threads; first += kLanes) {
@@ -83,6 +83,5 @@ const char* launch(void (*kernel)(Arguments), unsigned blocks, unsigned threads,
 
 }  // namespace
 
+#include "silhouettes.cuh"
 #include "skinning.cuh"
-
-extern "C" const char* check_device(int) { return nullptr; }

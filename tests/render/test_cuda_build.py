@@ -5,9 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import torch
 
-from playerface_render import RenderError, cuda_build
-from playerface_render.cuda_build import build_library
-from playerface_render.skinning.kernels import SkinningKernels
+from playerface_render import RenderError
+from playerface_render.cuda import build
+from playerface_render.cuda.build import build_library
+from playerface_render.cuda.extension import Extension
 
 
 @pytest.fixture(autouse=True)
@@ -36,33 +37,33 @@ def compilations(tmp_path, monkeypatch):
 
 def test_ranks_that_start_together_compile_once_and_all_see_the_whole_library(compilations):
     with ThreadPoolExecutor(4) as ranks:
-        contents = set(ranks.map(lambda _: build_library("skinning", 90).read_text(), range(4)))
+        contents = set(ranks.map(lambda _: build_library(90).read_text(), range(4)))
     assert contents == {"half and half"}
     assert compilations() == 1
 
 
 def test_a_changed_header_is_compiled_again(compilations, tmp_path, monkeypatch):
-    monkeypatch.setattr(cuda_build, "SOURCES", shutil.copytree(cuda_build.SOURCES, tmp_path / "csrc"))
-    first = build_library("skinning", 90)
+    monkeypatch.setattr(build, "SOURCES", shutil.copytree(build.SOURCES, tmp_path / "csrc"))
+    first = build_library(90)
     (tmp_path / "csrc" / "skinning.cuh").write_text("changed")
-    assert build_library("skinning", 90) != first
+    assert build_library(90) != first
     assert compilations() == 2
 
 
 def test_a_failed_build_quotes_the_compiler_and_leaves_no_library(compilations, tmp_path):
     with pytest.raises(RenderError, match="unknown architecture"):
-        build_library("skinning", 1)
+        build_library(1)
     assert not list(tmp_path.rglob("*.so"))
 
 
 def test_a_missing_compiler_is_named(monkeypatch):
     monkeypatch.setattr(shutil, "which", lambda name: None)
     with pytest.raises(RenderError, match="set CUDA_HOME"):
-        build_library("skinning", 90)
+        build_library(90)
 
 
 @pytest.mark.skipif(shutil.which("nvcc") is None, reason="needs nvcc")
 def test_the_real_library_loads_and_reports_a_device_that_does_not_exist():
-    kernels = SkinningKernels(build_library("skinning", 90))
+    extension = Extension(build_library(90))
     with pytest.raises(RenderError, match="cannot run on cuda"):
-        kernels.check_device(torch.cuda.device_count())
+        extension.check_device(torch.cuda.device_count())

@@ -9,14 +9,13 @@ import torch
 from torch.testing import assert_close
 
 from playerface_render import Fragments, Rasteriser, RenderError, Topology
-from playerface_render.announce import announce
 from playerface_render.raster.backends import choose_backend
 from playerface_render.raster.nvdiffrast import NvdiffrastBackend
 from playerface_render.raster.reference import TorchBackend
 
+from .devices import needs_gpu, on_a_gpu
 from .meshes import CAMERA, bumpy_ball, turned
 
-needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 needs_nvdiffrast = pytest.mark.skipif(importlib.util.find_spec("nvdiffrast") is None, reason="needs nvdiffrast")
 
 
@@ -78,14 +77,14 @@ def results(backend, device="cpu", triangles=60, size=(18, 24)):
 @pytest.fixture
 def without_nvdiffrast(monkeypatch):
     monkeypatch.setitem(sys.modules, "nvdiffrast.torch", None)
-    announce.cache_clear()
-    choose_backend.cache_clear()
-    yield
-    choose_backend.cache_clear()
 
 
-def test_the_adapter_turns_its_conventions_into_ours():
+@pytest.mark.parametrize("with_extension", [True, False])
+def test_the_adapter_turns_its_conventions_into_ours(request, caplog, with_extension):
+    if with_extension:
+        request.getfixturevalue("emulated_gpu")
     assert_close(results(NvdiffrastBackend(StandIn(), "cpu")), results(TorchBackend()), atol=1e-3, rtol=1e-3)
+    assert ("Without the CUDA extension" in caplog.text) != with_extension
 
 
 def test_the_topology_hash_is_built_once_for_each_mesh():
@@ -108,7 +107,7 @@ def test_a_back_end_refuses_the_other_device(name, device):
         choose_backend(name, torch.device(device))
 
 
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=[pytest.mark.gpu, needs_gpu])])
+@pytest.mark.parametrize("device", ["cpu", on_a_gpu])
 def test_auto_warns_and_still_draws_when_a_gpu_lacks_it(without_nvdiffrast, caplog, device):
     with caplog.at_level(logging.WARNING):
         backend = choose_backend("auto", torch.device("cuda:0"))

@@ -10,10 +10,10 @@ import torch
 from torch.testing import assert_close
 
 from playerface_render import Camera, Rasteriser, RenderError, Topology
-from playerface_render.announce import announce
-from playerface_render.raster import reference
-from playerface_render.raster.backends import choose_backend
+from playerface_render.raster import cuda_silhouettes, reference
+from playerface_render.raster.pixel_space import to_pixel_space
 
+from .devices import on_a_gpu
 from .meshes import CAMERA, bumpy_ball, loose_triangles, rectangles, turned
 
 
@@ -98,6 +98,26 @@ def test_numba_matches_the_reference_on_values_and_gradients(scene, shared):
     )
     assert_close(ours[0], plain[0])
     assert_close(ours[1:], plain[1:], rtol=1e-3, atol=1e-3)
+
+
+@pytest.mark.parametrize("device", ["cpu", on_a_gpu])
+@pytest.mark.parametrize("scene", ["dense", "soup", "wound both ways"])
+def test_the_cuda_silhouette_search_matches_the_reference(request, scene, device):
+    if device == "cpu":
+        request.getfixturevalue("emulated_gpu")
+    clip, topology = ball_scene(5000)
+    if scene == "soup":
+        camera, points, topology = soup_scene()
+        clip = camera.to_clip(points)
+    elif scene == "wound both ways":
+        topology = Topology(torch.cat([topology.triangles[::2], topology.triangles[1::2].flip(1)]))
+    size = (33, 45)
+    found = to_pixel_space(clip, *size), topology, Rasteriser().rasterise(clip, topology, size).triangle_ids
+    ours, plain = (
+        sorted(torch.stack(module.find_crossings(*(part.to(device) for part in found)), 1).tolist())
+        for module in (cuda_silhouettes, reference)
+    )
+    assert plain and ours == plain
 
 
 def test_the_reference_draws_the_same_in_groups(monkeypatch):
@@ -219,8 +239,6 @@ def test_a_forked_worker_draws_after_its_parent_has_used_threads(restored_thread
 
 
 def test_the_choice_is_logged_once_and_a_used_rasteriser_can_be_pickled(caplog):
-    announce.cache_clear()
-    choose_backend.cache_clear()
     rasteriser = Rasteriser()
     with caplog.at_level(logging.INFO):
         for _ in range(2):

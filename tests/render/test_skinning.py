@@ -1,20 +1,11 @@
-import logging
-import shutil
-import subprocess
-from pathlib import Path
-
 import pytest
 import torch
 from torch.testing import assert_close
 
 from playerface_render import RenderError, skin
-from playerface_render.announce import announce
-from playerface_render.cuda_build import SOURCES
-from playerface_render.skinning import kernels
 from playerface_render.skinning.operator import skin_fused, skin_fused_backward
-from playerface_render.skinning.skin import _extension_runs_on
 
-needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+from .devices import needs_gpu
 
 
 def rig(batch=2, vertices=150, shapes=3, bones=5, device="cpu"):
@@ -40,22 +31,6 @@ def assert_matches_reference(inputs, posed, tolerance=1e-4):
     leaves, incoming = [inputs["coefficients"], inputs["transforms"]], torch.randn_like(posed.mT.contiguous()).mT
     gradients = (torch.autograd.grad(output, leaves, incoming) for output in (posed, expected))
     assert_close(*gradients, rtol=tolerance, atol=tolerance)
-
-
-@pytest.fixture(scope="module")
-def emulated_library(tmp_path_factory):
-    if shutil.which("g++") is None:
-        pytest.skip("needs g++")
-    library = tmp_path_factory.mktemp("skinning") / "emulated.so"
-    source = Path(__file__).with_name("emulated_warp.cpp")
-    subprocess.run(["g++", "-O1", "-std=c++17", "-shared", "-fPIC", f"-I{SOURCES}", source, "-o", library], check=True)
-    return kernels.SkinningKernels(library)
-
-
-@pytest.fixture
-def emulated_gpu(emulated_library, monkeypatch):
-    """backend="cuda" on CPU tensors: all of the glue and of the kernels, with only the launch replaced."""
-    monkeypatch.setattr(kernels, "kernels_for", lambda device: emulated_library)
 
 
 def test_the_reference_is_the_textbook_formula():
@@ -118,13 +93,6 @@ def test_skinning_stays_in_full_precision_under_autocast(emulated_gpu, backend):
 def test_a_mistake_is_named(change, message):
     with pytest.raises(RenderError, match=message):
         skin(**rig() | change)
-
-
-def test_an_extension_that_cannot_run_is_a_warning_for_auto(caplog):
-    announce.cache_clear()
-    with caplog.at_level(logging.WARNING):
-        assert not _extension_runs_on.__wrapped__(torch.device("cpu"))
-    assert "without the CUDA extension" in caplog.text
 
 
 @pytest.mark.gpu

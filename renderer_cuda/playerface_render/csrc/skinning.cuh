@@ -1,13 +1,9 @@
 // Blendshapes and linear blend skinning, fused, forward and backward.
-//
-// Whoever includes this file first declares `launch`, so that the tests can compile all of it with a
-// host compiler and run it on an emulated warp. It includes no PyTorch header: it builds in seconds,
-// and one build serves every PyTorch version.
 #pragma once
 
 #include <cstdint>
 
-// Mirrored by `_Arguments` in skinning/kernels.py. Every array is contiguous.
+// Filled in this order by skinning/operator.py. Every array is contiguous.
 struct SkinningArguments {
   const float* rest;            // [V, 3]
   const float* blendshapes;     // [K, V, 3]
@@ -15,10 +11,10 @@ struct SkinningArguments {
   const int32_t* bone_indices;  // [V, 4]
   const float* bone_weights;    // [V, 4]
   const float* transforms;      // [B, J, 3, 4]
-  float* posed;                 // [B, V, 3]; forward only
   const float* posed_grad;      // [B, V, 3]; backward only, like the next two, which arrive as zeros
   float* coefficients_grad;     // [B, K]
   float* transforms_grad;       // [B, J, 3, 4]
+  float* posed;                 // [B, V, 3]; forward only
   int64_t batch, vertex_count, shape_count, bone_count;
 };
 
@@ -132,14 +128,11 @@ __global__ void backward(const SkinningArguments in) {
 }
 
 inline const char* run(void (*kernel)(SkinningArguments), const SkinningArguments& in, int device, void* stream) {
-  const int64_t blocks = in.batch * blocks_per_item(in);
-  if (blocks > INT32_MAX) return "the batch is too large for one launch";
-  return blocks == 0 ? nullptr : launch(kernel, static_cast<unsigned>(blocks), kBlock, in, device, stream);
+  return launch(kernel, in.batch * blocks_per_item(in), kBlock, in, device, stream);
 }
 
 }  // namespace skinning
 
-// Each returns null, or what went wrong.
 extern "C" const char* skin_forward(const SkinningArguments* in, int device, void* stream) {
   return skinning::run(skinning::forward, *in, device, stream);
 }

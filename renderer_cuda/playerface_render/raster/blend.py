@@ -1,12 +1,15 @@
 """Antialiasing's differentiable half: blending the two pixels on either side of a silhouette."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
+from playerface_render.raster.fragments import Fragments
 from playerface_render.raster.pixel_space import line_through, to_pixel_space
+from playerface_render.topology import Topology
 
 
 class Crossings(NamedTuple):
@@ -22,13 +25,20 @@ class Crossings(NamedTuple):
     end: Tensor
 
 
-def blend_crossings(image: Tensor, clip: Tensor, crossings: Crossings) -> Tensor:
+# From points in pixel space, the topology and the triangle ids.
+CrossingSearch = Callable[[Tensor, Topology, Tensor], Crossings]
+
+
+def blend_silhouettes(image: Tensor, fragments: Fragments, search: CrossingSearch) -> Tensor:
     """The pixel that an edge cuts takes its neighbour's colour by the share that is cut off.
 
-    That share moves with the edge's vertices in `clip`, which is where silhouette gradients come from.
+    That share moves with the edge's vertices, which is where silhouette gradients come from.
     """
     _, height, width, channels = image.shape
-    inner, outer, start, end = crossings
+    clip = fragments.clip
+    inner, outer, start, end = search(
+        to_pixel_space(clip.detach(), height, width), fragments.topology, fragments.triangle_ids
+    )
     column, row = inner % width, inner // width % height
     step = outer - inner
     ends = to_pixel_space(clip.flatten(0, 1).index_select(0, torch.cat([start, end])), height, width)

@@ -1,6 +1,6 @@
 """Thresholds that the compiled kernels and their reference share.
 
-Kernels take them as arguments: numba would freeze a global into its cache and miss a change here.
+Numba kernels take them as arguments: it would freeze a global into its cache and miss a change here.
 """
 
 # Boxes and spans grow by this many pixels, so that rounding never drops a centre that lies on an edge.

@@ -9,7 +9,10 @@ import torch
 from torch import Tensor
 from torch.utils.weak import WeakTensorKeyDictionary
 
+from playerface_render.cuda import extension
 from playerface_render.errors import RenderError
+from playerface_render.raster.blend import blend_silhouettes
+from playerface_render.raster.cuda_silhouettes import find_crossings
 from playerface_render.raster.fragments import Fragments
 from playerface_render.topology import Topology
 
@@ -47,6 +50,9 @@ class NvdiffrastBackend:
         return image
 
     def antialias(self, image: Tensor, fragments: Fragments) -> Tensor:
+        # Its own antialias looks only at the triangle under each pixel, and so misses most of a dense mesh's outline.
+        if extension.runs_on(image.device):
+            return blend_silhouettes(image, fragments, find_crossings)
         own, triangles = _own(fragments), fragments.topology.triangles
         return self._library.antialias(
             image.float().contiguous(), own.raster, own.mirrored_clip, triangles, topology_hash=self._hash(triangles)

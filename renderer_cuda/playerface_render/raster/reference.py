@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from playerface_render.raster.blend import Crossings, blend_crossings
+from playerface_render.raster.blend import Crossings, CrossingSearch, blend_silhouettes
 from playerface_render.raster.fragments import Fragments
 from playerface_render.raster.limits import BOX_MARGIN, LONGEST_WALK, SMALLEST_AREA
 from playerface_render.raster.pixel_space import line_through, to_pixel_space
@@ -75,7 +75,7 @@ class TorchBackend:
     """All that has gradients, in PyTorch. The two searches have none, so faster ones can be put in their place."""
 
     find_visible: Callable[[Tensor, Tensor, int, int], Tensor] = find_visible
-    find_crossings: Callable[[Tensor, Topology, Tensor], Crossings] = find_crossings
+    find_crossings: CrossingSearch = find_crossings
 
     def rasterise(self, clip: Tensor, topology: Topology, height: int, width: int) -> Fragments:
         points = to_pixel_space(clip, height, width)
@@ -94,9 +94,7 @@ class TorchBackend:
         return values.new_zeros(*ids.shape, attributes.shape[2]).index_put(covered, values)
 
     def antialias(self, image: Tensor, fragments: Fragments) -> Tensor:
-        points = to_pixel_space(fragments.clip.detach(), *image.shape[1:3])
-        crossings = self.find_crossings(points, fragments.topology, fragments.triangle_ids)
-        return blend_crossings(image, fragments.clip, crossings)
+        return blend_silhouettes(image, fragments, self.find_crossings)
 
 
 def _at_corners(values: Tensor, item: Tensor, corners: Tensor) -> Tensor:

@@ -1,11 +1,13 @@
 """The skinning kernels as PyTorch operators, which autograd and torch.compile understand."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from playerface_render.skinning import kernels
+from playerface_render.cuda import extension
+from playerface_render.errors import RenderError
 
 
 @torch.library.custom_op("playerface_render::skin", mutates_args=())
@@ -19,15 +21,23 @@ def skin_fused(
 ) -> Tensor:
     inputs = rest, blendshapes, coefficients, bone_indices, bone_weights, transforms
     posed = _new_posed(*inputs)
-    kernels.kernels_for(rest.device).forward(inputs, posed)
+    _launch("skin_forward", inputs, [None, None, None, posed])
     return posed
 
 
 @torch.library.custom_op("playerface_render::skin_backward", mutates_args=())
 def skin_fused_backward(inputs: list[Tensor], posed_grad: Tensor) -> tuple[Tensor, Tensor]:
     gradients = _new_gradients(inputs, posed_grad)
-    kernels.kernels_for(posed_grad.device).backward(inputs, posed_grad, *gradients)
+    _launch("skin_backward", [*inputs, posed_grad], [*gradients, None])
     return gradients
+
+
+def _launch(name: str, inputs: Sequence[Tensor], outputs: Sequence[Tensor | None]) -> None:
+    rest, blendshapes, _, bone_indices, _, transforms, *_ = inputs
+    if any(tensor.dtype != (torch.int32 if tensor is bone_indices else torch.float32) for tensor in inputs):
+        raise RenderError("The skinning kernels take float32 values and int32 indices; `skin` converts them.")
+    sizes = len(transforms), len(rest), len(blendshapes), transforms.shape[1]
+    extension.load_for(rest.device).launch(name, inputs, outputs, sizes)
 
 
 def _new_posed(*inputs: Tensor) -> Tensor:

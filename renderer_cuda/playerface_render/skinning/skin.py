@@ -1,14 +1,11 @@
 """The entry point of skinning: checks the tensors and chooses the back end."""
 
-import logging
-from functools import cache
-
 import torch
 from torch import Tensor
 
 from playerface_render.announce import announce
+from playerface_render.cuda import extension
 from playerface_render.errors import RenderError
-from playerface_render.skinning import kernels
 from playerface_render.skinning.operator import skin_fused
 from playerface_render.skinning.reference import skin_reference
 from playerface_render.tensors import full_precision, require_indices, require_one_device, require_shape
@@ -55,7 +52,7 @@ def skin(
 
     obstacle = _obstacle_to_fusing(rest, blendshapes, bone_weights)
     if backend == "auto":
-        backend = "cuda" if rest.is_cuda and obstacle is None and _extension_runs_on(rest.device) else "reference"
+        backend = "cuda" if rest.is_cuda and obstacle is None and extension.runs_on(rest.device) else "reference"
     elif backend == "cuda" and obstacle is not None:
         raise RenderError(f'The cuda skinning back end {obstacle}. Use backend="reference".')
     if not torch.compiler.is_compiling():
@@ -72,13 +69,3 @@ def _obstacle_to_fusing(*mesh: Tensor) -> str | None:
     if torch.is_grad_enabled() and torch.are_deterministic_algorithms_enabled():
         return "adds up gradients in no fixed order, and deterministic algorithms were asked for"
     return None
-
-
-@cache
-def _extension_runs_on(device: torch.device) -> bool:
-    try:
-        kernels.kernels_for(device)
-    except RenderError as error:
-        announce(f"Skinning on {device} without the CUDA extension: {error}", logging.WARNING)
-        return False
-    return True

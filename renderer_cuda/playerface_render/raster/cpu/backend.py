@@ -2,7 +2,7 @@
 
 from torch import Tensor
 
-from playerface_render.raster.blend import blend_crossings
+from playerface_render.raster.blend import blend_silhouettes
 from playerface_render.raster.cpu.barycentrics import Barycentrics
 from playerface_render.raster.cpu.interpolation import Interpolation
 from playerface_render.raster.cpu.silhouettes import find_crossings
@@ -22,6 +22,4 @@ class NumbaBackend:
         return Interpolation.apply(attributes.float(), fragments.barycentrics.float(), indices, fragments.triangle_ids)
 
     def antialias(self, image: Tensor, fragments: Fragments) -> Tensor:
-        points = to_pixel_space(fragments.clip.detach(), *image.shape[1:3])
-        crossings = find_crossings(points, fragments.topology, fragments.triangle_ids)
-        return blend_crossings(image, fragments.clip, crossings)
+        return blend_silhouettes(image, fragments, find_crossings)

@@ -1,4 +1,4 @@
-"""Compiling a CUDA source into a shared library: on first use, once, however many ranks start together."""
+"""Compiling the CUDA sources into a shared library: on first use, once, however many ranks start together."""
 
 import hashlib
 import os
@@ -13,17 +13,17 @@ from filelock import FileLock
 from playerface_render.announce import announce
 from playerface_render.errors import RenderError
 
-SOURCES = Path(__file__).parent / "csrc"
+SOURCES = Path(__file__).parents[1] / "csrc"
 
 
-def build_library(name: str, architecture: int) -> Path:
-    """The library for `csrc/<name>.cu` and a compute capability such as 90, compiled unless it is in the cache."""
+def build_library(architecture: int) -> Path:
+    """The library for a compute capability such as 90, compiled unless it is in the cache."""
     flags = ["-O3", "-std=c++17", "-shared", "-Xcompiler=-fPIC", f"-arch=sm_{architecture}"]
     digest = hashlib.sha256(repr((flags, platform.machine())).encode())
     for source in sorted(SOURCES.glob("*.cu*")):
         digest.update(source.read_bytes())
     folder = _cache_folder()
-    library = folder / f"{name}-sm_{architecture}-{digest.hexdigest()[:16]}.so"
+    library = folder / f"extension-sm_{architecture}-{digest.hexdigest()[:16]}.so"
     if library.exists():
         return library
     nvcc = _find_nvcc()
@@ -32,12 +32,14 @@ def build_library(name: str, architecture: int) -> Path:
         # The lock spares repeated work; the rename keeps a half-written file unseen even where locks do not work.
         with FileLock(library.with_suffix(".lock")), tempfile.TemporaryDirectory(dir=folder) as workspace:
             if not library.exists():
-                announce(f"Compiling {name}.cu for sm_{architecture} into {folder}.")
+                announce(f"Compiling extension.cu for sm_{architecture} into {folder}.")
                 unfinished = Path(workspace) / library.name
-                command = [nvcc, *flags, str(SOURCES / f"{name}.cu"), "-o", str(unfinished)]
+                command = [nvcc, *flags, str(SOURCES / "extension.cu"), "-o", str(unfinished)]
                 result = subprocess.run(command, capture_output=True, text=True, check=False)
                 if result.returncode != 0:
-                    raise RenderError(f"{nvcc} could not compile {name}.cu: {(result.stderr + result.stdout).strip()}")
+                    raise RenderError(
+                        f"{nvcc} could not compile extension.cu: {(result.stderr + result.stdout).strip()}"
+                    )
                 unfinished.replace(library)
     except OSError as error:
         raise RenderError(f"Cannot build in {folder} ({error}). Set XDG_CACHE_HOME to a writable folder.") from error

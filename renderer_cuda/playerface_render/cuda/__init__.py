@@ -1,0 +1,1 @@
+"""Compiling, loading and calling our CUDA extension, whose sources are in csrc/."""
