@@ -130,9 +130,13 @@ def test_every_gradient_of_the_reference_matches_finite_differences():
     clip, topology = ball_scene(40, batch=1)
     torch.manual_seed(0)
     leaves = clip.double().requires_grad_(), torch.rand(1, clip.shape[1], 2, dtype=torch.float64, requires_grad=True)
-    assert torch.autograd.gradcheck(
-        lambda clip, colours: draw(Rasteriser("reference"), clip, topology, colours, 12), leaves, fast_mode=True
-    )
+    probes = torch.randn(12 * 12 * 2, 3, dtype=torch.float64)
+
+    def project(clip, colours):
+        """A few random sums keep the check short; gradcheck's fast mode is too lenient to see the few edge pixels."""
+        return draw(Rasteriser("reference"), clip, topology, colours, 12).flatten() @ probes
+
+    assert torch.autograd.gradcheck(project, leaves)
 
 
 def test_an_edge_covers_its_share_of_a_pixel(rasteriser):
