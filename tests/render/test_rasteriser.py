@@ -131,12 +131,15 @@ def test_every_gradient_of_the_reference_matches_finite_differences():
     torch.manual_seed(0)
     leaves = clip.double().requires_grad_(), torch.rand(1, clip.shape[1], 2, dtype=torch.float64, requires_grad=True)
     probes = torch.randn(12 * 12 * 2, 3, dtype=torch.float64)
+    rasteriser, background = Rasteriser("reference"), torch.rand(2, dtype=torch.float64, requires_grad=True)
 
-    def project(clip, colours):
-        """A few random sums keep the check short; gradcheck's fast mode is too lenient to see the few edge pixels."""
-        return draw(Rasteriser("reference"), clip, topology, colours, 12).flatten() @ probes
+    def project(clip, colours, background):
+        """A few random sums of the picture keep the check short."""
+        fragments = rasteriser.rasterise(clip, topology, 12)
+        image = rasteriser.interpolate(colours, fragments) + (1 - fragments.mask) * background
+        return rasteriser.antialias(image, fragments).flatten() @ probes
 
-    assert torch.autograd.gradcheck(project, leaves)
+    assert torch.autograd.gradcheck(project, (*leaves, background))
 
 
 def test_an_edge_covers_its_share_of_a_pixel(rasteriser):
