@@ -1,5 +1,6 @@
 """A character: its sliders, expressions and colours, and how they become vertices, pictures and files."""
 
+from playerface.rig.gltf import write_glb
 from playerface.rig.lighting import random_lighting
 from playerface.rig.params import FaceParams
 from playerface.rig.people import plausible_colours, random_faces
@@ -17,4 +18,5 @@ __all__ = [
     "random_faces",
     "random_lighting",
     "save_rig",
+    "write_glb",
 ]

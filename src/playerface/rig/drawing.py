@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from playerface.rig.mesh import Piece
-from playerface.rig.surface import GLOSS, Surface
+from playerface.rig.surface import Surface
 from playerface_render import Camera, Lighting, Rasteriser, Topology, sample_texture, shade, vertex_normals
 
 # A lash is a quarter of a millimetre wide. In a smaller picture it would only flicker; the painted lash line remains.
@@ -49,8 +49,9 @@ class SurfaceDrawer(nn.Module):
         fragments = self.rasteriser.rasterise(camera.to_clip(vertices), detail.topology, size)
         normals = self.rasteriser.interpolate(vertex_normals(vertices, detail.topology), fragments)
         uv = self.rasteriser.interpolate(self.surface.uv[None], fragments, detail.uv_triangles)
-        layers = sample_texture(self._layers_for(size), uv, None)
-        lit = shade(self.surface.albedo(layers, colours), normals, lighting, layers[..., GLOSS]).clamp(0, 1)
+        layers = sample_texture(self._layers_for(size), uv, None).permute(0, 3, 1, 2)
+        albedo, gloss = (channels.permute(0, 2, 3, 1) for channels in self.surface.dye(layers, colours))
+        lit = shade(albedo, normals, lighting, gloss).clamp(0, 1)
         smooth = self.rasteriser.antialias(F.pad(lit, (0, 1), value=1.0) * fragments.mask, fragments)
         return Drawing(*smooth.split([3, 1], -1))
 

@@ -4,7 +4,7 @@ import torch
 
 from playerface_render import Lighting
 
-_SPECULAR = 0.42
+_SPECULAR = 0.55
 _SHININESS = 22.0
 
 # A key above the camera and a fill on each side. The shadows are warm, as light that has passed through skin is.

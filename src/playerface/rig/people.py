@@ -8,7 +8,7 @@ from playerface.rig.params import NEUTRAL_SLIDER, FaceParams
 from playerface.rig.rig import Rig
 
 # Each slider's own spread, on top of the rig's modes.
-_SLIDER_SPREAD = 0.06
+_SLIDER_SPREAD = 0.05
 
 # The chance of each gesture, and the expressions at its fullest.
 _GESTURES = (

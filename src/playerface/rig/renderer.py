@@ -11,7 +11,7 @@ from playerface.rig.drawing import SurfaceDrawer
 from playerface.rig.lighting import DEFAULT_LIGHTING
 from playerface.rig.params import FaceParams
 from playerface.rig.rig import ROTATION_RANGE, Rig
-from playerface.rig.views import aligned_view, pivot, portrait_view
+from playerface.rig.views import aligned_view, portrait_view
 from playerface_render import Camera, Lighting, to_picture
 
 BACKGROUND_GREY = 0.83
@@ -47,8 +47,8 @@ class CharacterRenderer(nn.Module):
         """`background` broadcasts to [B, 3, H, W]. A `supersample` of 2 or 3 is for pictures that people look at."""
         if view not in self.views:
             raise PlayerfaceError(f"no view is named {view!r}: choose {' or '.join(self.views)}")
-        camera = self.views[view].camera
-        vertices = self.rig.vertices(params, self.skinning, pivot=pivot(self.rig, self.views[view]))
+        camera, pivot_depth = self.views[view]
+        vertices = self.rig.vertices(params, self.skinning, pivot_depth=pivot_depth)
         with torch.autocast(vertices.device.type, enabled=False):
             drawing = self.drawer(
                 vertices, params.colours.to(vertices.dtype), camera, lighting or DEFAULT_LIGHTING, size * supersample

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from playerface.bundle import fingerprint
@@ -76,15 +77,16 @@ class Rig(nn.Module):
         )
 
     def vertices(
-        self, params: FaceParams, skinning: str = "auto", subset: Tensor | None = None, pivot: Tensor | None = None
+        self, params: FaceParams, skinning: str = "auto", subset: Tensor | None = None, pivot_depth: float = 0.0
     ) -> Tensor:
-        """[B, V, 3] in metres, posed about `pivot` (the face's centre); only those in `subset` if it is given."""
+        """[B, V, 3] in metres, or only those in `subset`. The pose turns about a point `pivot_depth` behind the face."""
         mesh = self.mesh
         chosen = slice(None) if subset is None else subset
         identity, expression, pose = (values.to(mesh.rest.dtype) for values in params[:3])
         with torch.autocast(mesh.rest.device.type, enabled=False):
             turn = rotation(pose[:, 3:] * ROTATION_RANGE)
-            placed = about(self.face_centre if pivot is None else pivot, turn, pose[:, :3] * self.translation_range)
+            pivot = self.face_centre - F.pad(pose.new_full((1,), pivot_depth), (2, 0))
+            placed = about(pivot, turn, pose[:, :3] * self.translation_range)
             transforms = compose(placed[:, None], self.skeleton(identity))
             return skin(
                 mesh.rest[chosen],

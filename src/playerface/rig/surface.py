@@ -36,12 +36,13 @@ class Surface(TensorRecord):
     def labels(self) -> Tensor:
         return torch.from_numpy(_decode(self.encoded_labels)).to(self.uv.device)
 
-    def albedo(self, layers: Tensor, colours: Tensor) -> Tensor:
-        """sRGB [B, H, W, 3] from samples of the layers [B, H, W, 9] and colours [B, 5, 3]."""
-        pigments = torch.einsum("cij,bjc->bic", self.colour_map[..., :-1], colours) + self.colour_map[..., -1].T
+    def dye(self, layers: Tensor, colours: Tensor) -> tuple[Tensor, Tensor]:
+        """sRGB albedo [B, 3, H, W] and gloss [B, 1, H, W], from samples of the layers [B, 9, H, W] and colours."""
+        masks, gloss, detail = layers.split([part.stop - part.start for part in (MASKS, GLOSS, DETAIL)], 1)
+        pigments = torch.einsum("cij,bjc->bci", self.colour_map[..., :-1], colours) + self.colour_map[..., -1]
         # Where no mask covers, the pigment is white and the detail is the whole colour.
-        mixed = 1 + layers[..., MASKS].flatten(1, 2) @ (pigments.clamp_min(0) - 1)
-        return mixed.unflatten(1, layers.shape[1:3]) * layers[..., DETAIL]
+        mixed = 1 + (pigments.clamp_min(0) - 1) @ masks.flatten(2)
+        return mixed.view(detail.shape) * detail, gloss
 
 
 def painted_surface(

@@ -15,10 +15,11 @@ from playerface_data.landmarks import JAW, five_points
 from playerface_render import Topology
 
 _SIZE = 1200
-_CHIN = 8
-_LIDS, _UPPER_INNER_LIP, _LOWER_INNER_LIP = [37, 38, 40, 41, 43, 44, 46, 47], [61, 62, 63], [65, 66, 67]
+_CHIN, _SIDES = 8, [0, 1, 2, 3, 4, 12, 13, 14, 15, 16]
+_SIDES_BEHIND_EYES = np.array([1.06, 1.06, 1.06, 1.03, 0.85, 0.85, 1.03, 1.06, 1.06, 1.06])
+_LIDS, _UPPER_INNER_LIP, _LOWER_INNER_LIP = [37, 38, 40, 41, 43, 44, 46, 47], [60, 61, 62, 63, 64], [65, 66, 67]
 # Each jaw landmark's track, in distances between the eyes. The surface is steep at first, so the steps start small.
-_TRACK = 0.42 * np.linspace(0, 1, 11)[1:] ** 1.8
+_TRACK = 0.42 * np.linspace(0, 1, 11) ** 1.8
 
 
 def anchor_landmarks(head: Head, landmarks: Floats) -> Anchors:
@@ -59,10 +60,25 @@ def anchor_landmarks(head: Head, landmarks: Floats) -> Anchors:
     tracks = seen.reshape(-1, 3)[pixels[JAW], None, :2] - span * _TRACK[:, None] * outwards[:, None]
     pixels = np.r_[pixels, nearest(is_face, tracks.reshape(-1, 2))]
 
-    used, used_corners = np.unique(corners.reshape(-1, 3)[pixels], return_inverse=True)
+    corners, barycentrics = corners.reshape(-1, 3)[pixels], barycentrics.reshape(-1, 3)[pixels]
+
+    # On the side that turns towards the camera, dlib follows the jaw back to the ear, behind the front outline.
+    beside_ears = np.c_[seen.reshape(-1, 3)[pixels[_SIDES], :2], eye_depth - span * _SIDES_BEHIND_EYES]
+    corners[_SIDES], barycentrics[_SIDES] = _nearest_on_skin(head, beside_ears)
+
+    used, used_corners = np.unique(corners, return_inverse=True)
     return Anchors(
         torch.from_numpy(used).long(),
         torch.from_numpy(used_corners).long(),
-        torch.from_numpy(barycentrics.reshape(-1, 3)[pixels]),
+        torch.from_numpy(barycentrics),
         torch.from_numpy(outwards * (1, -1)).float(),
     )
+
+
+def _nearest_on_skin(head: Head, points: Floats) -> tuple[Ints, Floats]:
+    """Corners and barycentrics, to within a sixth of an edge."""
+    triangles = head.triangles[head.pieces[head.triangles[:, 0]] == Piece.SKIN]
+    grid = np.array([(a, b, 6 - a - b) for a in range(7) for b in range(7 - a)]) / 6
+    samples = (grid @ head.vertices[triangles]).reshape(-1, 3)
+    triangle, within = np.divmod(KDTree(samples, balanced_tree=False).query(points)[1], len(grid))
+    return triangles[triangle], grid[within]

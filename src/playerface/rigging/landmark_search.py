@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from scipy.interpolate import CubicSpline
 
 from playerface.errors import PlayerfaceError
 from playerface.rig.colours import random_colours
@@ -15,7 +16,7 @@ from playerface.rig.mesh import Piece
 from playerface.rig.renderer import BACKGROUND_GREY
 from playerface.rig.surface import Surface
 from playerface.rigging.head import MIRROR, Floats, Head
-from playerface_data.landmarks import MIRRORED
+from playerface_data.landmarks import JAW, MIRRORED, OUTER_EYE_CORNERS
 from playerface_render import Camera
 
 DEBIAN_LANDMARK_MODEL = Path("/usr/share/dlib/shape_predictor_68_face_landmarks.dat")
@@ -64,4 +65,13 @@ def find_landmarks(head: Head, surface: Surface, predict: Predictor) -> Floats:
     if len(found) < _VIEWS // 2:
         raise PlayerfaceError("no face shows from the front: the head must be upright and look along +z")
     landmarks = np.median(found, 0)
-    return (landmarks + landmarks[MIRRORED] * MIRROR[:2]) / 2
+    landmarks = (landmarks + landmarks[MIRRORED] * MIRROR[:2]) / 2
+    landmarks[JAW] = _from_eye_level(landmarks[JAW], landmarks[list(OUTER_EYE_CORNERS), 1].mean())
+    return landmarks
+
+
+def _from_eye_level(jaw: Floats, eye_level: float) -> Floats:
+    """On photos the jaw's points start level with the eyes and are evenly spaced; on renders they drift upwards."""
+    lengths = np.r_[0, np.linalg.norm(np.diff(jaw, axis=0), axis=1).cumsum()]
+    start = lengths[1] * (jaw[0, 1] - eye_level) / (jaw[0, 1] - jaw[1, 1])
+    return CubicSpline(lengths, jaw)(np.linspace(start, lengths[-1] - start, len(jaw)))

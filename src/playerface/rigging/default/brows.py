@@ -9,10 +9,10 @@ from playerface.rigging.default.canvas import Canvas, sample
 from playerface.rigging.head import smoothstep
 from playerface_data.parts import Part
 
-_X = (10.0, 14, 24, 36, 45, 52, 57)
-_MIDDLE = PchipInterpolator(_X, (13.6, 14.6, 16.8, 18.6, 18.4, 15.6, 12.2))
-_HALF_THICKNESS = PchipInterpolator(_X, (2.6, 3.7, 3.7, 3.3, 2.8, 1.8, 0.6))
-_HAIRS = 520
+_X = (10.8, 15, 24, 36, 45, 52, 57)
+_MIDDLE = PchipInterpolator(_X, (12.6, 13.5, 15.5, 17.1, 16.9, 14.5, 11.6))
+_HALF_THICKNESS = PchipInterpolator(_X, (2.2, 3.1, 3.1, 2.8, 2.4, 1.7, 0.7))
+_HAIRS = 420
 _PIXELS_PER_MM, _PICTURE = 12, (40, 70)
 
 
@@ -25,7 +25,7 @@ def paint_brows(canvas: Canvas) -> None:
     places = np.c_[out, y] * _PIXELS_PER_MM
     hairs = np.where(x > 0, sample(_hairs(50), places), sample(_hairs(51), places)) * (z > -20)
     # Fine hairs and their shadow darken the skin between those that are drawn.
-    canvas.cover(0.6 * smoothstep(-1.3, 1.8, inside) * smoothstep(7, 20, out), BROWS, (1, 1, 1), 0.05)
+    canvas.cover(0.6 * smoothstep(-1.8, 1.8, inside) * smoothstep(7, 20, out), BROWS, (1, 1, 1), 0.05)
     canvas.cover(0.92 * hairs, BROWS, (0.8, 0.8, 0.8), 0.05)
     canvas.label((inside > -0.2) & (x < 0), Part.RIGHT_BROW)
     canvas.label((inside > -0.2) & (x > 0), Part.LEFT_BROW)
@@ -35,7 +35,7 @@ def _hairs(seed: int) -> np.ndarray:
     """Those at the nose stand up; further out they lie along the brow and meet at its middle."""
     random = np.random.default_rng(seed)
     picture = np.zeros(np.multiply(_PICTURE, _PIXELS_PER_MM), np.uint8)
-    for x in random.triangular(_X[0] - 1.5, 23, _X[-1], _HAIRS):
+    for x in random.triangular(_X[0] - 1.5, 23, _X[-1] - 3, _HAIRS):
         across = random.uniform(-1.05, 0.95)
         upright = smoothstep(23, 9, x)
         point = np.array([x, _MIDDLE(x) + (across - 0.35 * upright) * _HALF_THICKNESS(x)])

@@ -12,6 +12,7 @@ from playerface.rigging.head import Floats, Ints, smoothstep
 
 _CUT_HEIGHT = -262.0
 _TORSO_MIDLINE_U = 0.3805
+LIP_SLIT_U = 0.9095  # the upper lip lies at lower u
 
 
 def bust(human: MakeHuman, shapes: Floats) -> Patch:
@@ -24,16 +25,40 @@ def bust(human: MakeHuman, shapes: Floats) -> Patch:
     uv[regions == Region.TORSO, :, 0] = np.abs(uv[regions == Region.TORSO, :, 0] - _TORSO_MIDLINE_U)
     skin = from_quads(shapes, quads, uv, regions)
 
-    # MakeHuman's ear lobes are square from the front.
-    x, y, z = skin.rest.T
-    y += 7 * smoothstep(67, 80, np.abs(x)) * smoothstep(-22, -42, y) * (y > -60)
+    skin = _with_soft_cheeks(_touched_up(skin))
 
     # Finer where the outline would show corners; never where nobody looks.
+    x, y, z = skin.rest.T
     longest = np.where(y > -135, np.where((z < -110) | (y < -115), 14.0, 8.0), np.where(y > -215, 16.0, np.inf))
     longest[(np.abs(x) > 74) & (y > -50) & (y < 15) & (z > -100)] = 4.5  # the rims of the ears
     hidden = np.isin(skin.regions, (Region.MOUTH_LINING, Region.SOCKETS))
     longest[skin.triangles[hidden]] = np.inf
     return _closed_below(split_edges(skin, longest))
+
+
+def _touched_up(skin: Patch) -> Patch:
+    """MakeHuman's ear lobes are square from the front, and its lips leave a chink beside each corner."""
+    x, y, z = skin.rest.T
+    lobes = smoothstep(67, 80, np.abs(x)) * smoothstep(-22, -42, y) * (y > -60)
+    on_head = skin.regions == Region.HEAD
+    towards_slit = np.zeros(len(y))
+    towards_slit[skin.triangles[on_head]] = np.clip((skin.uv[on_head, :, 0] - LIP_SLIT_U) / 0.0008, -1, 1)
+    chinks = np.exp(-np.square((np.abs(x) - 19) / 7) - np.square((y + 65.5) / 3)) * (z > 0)
+    shapes = skin.shapes.copy()
+    shapes[0, :, 1] += 4 * lobes + 0.5 * chinks * towards_slit
+    return replace(skin, shapes=shapes)
+
+
+def _with_soft_cheeks(skin: Patch) -> Patch:
+    """A smile's offsets fold the cheek along the mesh's edges. Blurring them there leaves a rounded crease."""
+    x, y, z = skin.rest.T
+    cheeks = (
+        smoothstep(26, 33, np.abs(x)) * smoothstep(-14, -26, y) * smoothstep(-110, -95, y) * smoothstep(-50, -30, z)
+    )
+    offsets = skin.shapes[1:].transpose(1, 0, 2)
+    for _ in range(2):
+        offsets = offsets + cheeks[:, None, None] * (skin.blurred(offsets) - offsets)
+    return replace(skin, shapes=np.concatenate([skin.shapes[:1], offsets.transpose(1, 0, 2)]))
 
 
 def _regions(uv_quads: Ints, uv: Floats) -> Ints:

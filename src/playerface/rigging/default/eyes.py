@@ -33,6 +33,7 @@ def paint_eyeball(canvas: Canvas, lid_margins: Floats) -> None:
     radius, angle = np.hypot(x, y), np.arctan2(y, x)
     canvas.label(slice(None), Part.LEFT_EYE if is_left else Part.RIGHT_EYE)
     canvas.cover(1.0, None, (0.90, 0.885, 0.87), 0.1)
+    canvas.cover(0.16, SKIN, (1, 1.1, 1.15), 0.1)  # a photo that shows the skin darker shows the whites darker too
     canvas.tint(smoothstep(7, 13, np.abs(x)) * (1 + 0.2 * canvas.noise((2, 0.5, 2), 20)), (0.95, 0.82, 0.80))
 
     random = np.random.default_rng(21)

@@ -7,7 +7,7 @@ from playerface.rigging.expressions import from_arkit
 from playerface.rigging.head import Floats
 
 _ANCESTRIES = ("african", "asian", "caucasian")
-_FEMININITY = 0.55
+_FEMININITY = 0.6
 _EYE_DISTANCE = 62.0
 # Shuts the hairline that MakeHuman leaves between the lips, and levels their corners.
 _RESTING_EXPRESSION = {"jawOpen": -0.025, "mouthSmileLeft": 0.07, "mouthSmileRight": 0.07}
@@ -24,9 +24,16 @@ _REFINEMENTS = {
     "nose/nose-scale-depth-incr": 0.15,
     "mouth/mouth-scale-horiz-incr": 0.2,
     "mouth/mouth-scale-vert-decr": 0.15,
-    "mouth/mouth-trans-backward": 0.15,
+    "mouth/mouth-trans-backward": 0.22,
     "mouth/mouth-cupidsbow-incr": 0.3,
-    "chin/chin-prominent-incr": 0.25,
+    "chin/chin-prominent-incr": 0.15,
+    "chin/chin-height-incr": 0.1,
+    "head/head-oval": 0.1,
+    "head/head-round": 0.08,
+    "chin/chin-width-decr": 0.2,
+    "neck/neck-scale-horiz-decr": 0.25,
+    "nose/nose-width2-decr": 0.2,
+    "nose/nose-point-up": 0.15,
     "cheek/*-cheek-bones-incr": 0.2,
     "head/head-scale-horiz-incr": 0.1,
     "ears/*-ear-trans-up": 0.3,
@@ -35,44 +42,44 @@ _REFINEMENTS = {
 
 # Each is one standard deviation, either way.
 _VARIATIONS = {
-    "head/head-fat-incr": 0.45,
+    "head/head-fat-incr": 0.35,
     "head/head-age-incr": 0.25,
-    "head/head-oval": 0.3,
-    "head/head-round": 0.3,
-    "head/head-square": 0.3,
-    "head/head-triangular": 0.2,
-    "head/head-invertedtriangular": 0.25,
-    "head/head-scale-horiz-incr": 0.2,
-    "head/head-scale-vert-incr": 0.2,
-    "chin/chin-bones-incr": 0.35,
-    "chin/chin-height-incr": 0.3,
+    "head/head-oval": 0.2,
+    "head/head-round": 0.2,
+    "head/head-square": 0.2,
+    "head/head-triangular": 0.15,
+    "head/head-invertedtriangular": 0.15,
+    "head/head-scale-horiz-incr": 0.15,
+    "head/head-scale-vert-incr": 0.12,
+    "chin/chin-bones-incr": 0.25,
+    "chin/chin-height-incr": 0.22,
     "chin/chin-prominent-incr": 0.3,
     "chin/chin-width-incr": 0.35,
     "cheek/*-cheek-bones-incr": 0.35,
-    "cheek/*-cheek-volume-incr": 0.3,
+    "cheek/*-cheek-volume-incr": 0.2,
     "forehead/forehead-scale-vert-incr": 0.25,
-    "eyebrows/eyebrows-angle-up": 0.35,
-    "eyebrows/eyebrows-trans-up": 0.4,
+    "eyebrows/eyebrows-angle-up": 0.45,
+    "eyebrows/eyebrows-trans-up": 0.6,
     "eyebrows/eyebrows-trans-forward": 0.3,
-    "eyes/*-eye-scale-incr": 0.35,
+    "eyes/*-eye-scale-incr": 0.45,
     "eyes/*-eye-trans-out": 0.3,
-    "eyes/*-eye-height2-incr": 0.35,
+    "eyes/*-eye-height2-incr": 0.45,
     "eyes/*-eye-corner1-up": 0.3,
     "eyes/*-eye-corner2-up": 0.3,
-    "nose/nose-scale-horiz-incr": 0.35,
+    "nose/nose-scale-horiz-incr": 0.5,
     "nose/nose-scale-vert-incr": 0.35,
     "nose/nose-scale-depth-incr": 0.3,
     "nose/nose-trans-up": 0.25,
-    "nose/nose-point-up": 0.3,
-    "nose/nose-point-width-incr": 0.35,
+    "nose/nose-point-up": 0.45,
+    "nose/nose-point-width-incr": 0.5,
     "nose/nose-hump-incr": 0.3,
-    "nose/nose-flaring-incr": 0.3,
+    "nose/nose-flaring-incr": 0.45,
     "mouth/mouth-scale-horiz-incr": 0.3,
-    "mouth/mouth-scale-vert-incr": 0.3,
+    "mouth/mouth-scale-vert-incr": 0.4,
     "mouth/mouth-trans-up": 0.25,
-    "mouth/mouth-trans-forward": 0.2,
-    "mouth/mouth-upperlip-height-incr": 0.35,
-    "mouth/mouth-lowerlip-height-incr": 0.35,
+    "mouth/mouth-trans-forward": 0.1,
+    "mouth/mouth-upperlip-height-incr": 0.55,
+    "mouth/mouth-lowerlip-height-incr": 0.55,
     "mouth/mouth-angles-up": 0.15,
 }
 
@@ -86,7 +93,7 @@ def figure_shapes(human: MakeHuman) -> Floats:
     rest = human.vertices + _FEMININITY * female + (1 - _FEMININITY) * male
     rest += sum(amount * human.target(name) for name, amount in _REFINEMENTS.items())
     rest += sum(amount * human.arkit_shape(name) for name, amount in _RESTING_EXPRESSION.items())
-    variations = [0.5 * (male - female), *(0.55 * (adults.mean(0) - adults.mean((0, 1))))]
+    variations = [0.4 * (male - female), *(0.45 * (adults.mean(0) - adults.mean((0, 1))))]
     variations += [amount * human.target(name) for name, amount in _VARIATIONS.items()]
 
     eye = rest[np.unique(human.groups["helper-l-eye"].quads)].mean(0)

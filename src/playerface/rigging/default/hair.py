@@ -18,13 +18,13 @@ _SKULL_CENTRE, _SKULL_RADII = np.array([0.0, 20.0, -70.0]), np.array([74.0, 87.0
 # Degrees around the skull from the front, and the hairline's height there.
 _HAIRLINE = PchipInterpolator(
     (0, 12, 26, 36, 44, 51, 58, 65, 70, 77, 81, 90, 102, 112, 124, 140, 180),
-    (62, 62.5, 62, 59, 50, 36, 24, 10, -10, -11, 9, 13, 9, -4, -34, -55, -62),
+    (66, 65.5, 62, 55, 46, 35, 23, 10, -5, -7, 9, 13, 9, -4, -34, -55, -62),
 )
 _PARTING_X = 30.0
 # The hair is drawn on a flat chart of the skull, centred on the crown.
 _CHART_SIZE, _CHART_PIXELS_PER_MM, _CHART_RADIUS = 2304, 5.2, 86.0
 _CHART_AXES = np.array([(1, 0, 0), (0, 0.6, 0.8), (0, 0.8, -0.6)])
-_LOCKS, _STRANDS_PER_LOCK, _ROOT_HAIRS = 1100, 16, 2200
+_LOCKS, _STRANDS_PER_LOCK, _ROOT_HAIRS, _UNDERCOAT_HAIRS = 1100, 16, 2200, 16000
 
 
 def with_hair(skin: Patch, is_ear: Floats) -> Patch:
@@ -95,7 +95,7 @@ def _combed(roots: Floats, lengths: Floats, twist: Floats) -> Floats:
 
 
 def _roots(random: np.random.Generator, count: int, shallowest: float, deepest: float) -> Floats:
-    points = _onto_skull(_SKULL_CENTRE + random.normal(size=(60 * count, 3)))
+    points = _onto_skull(_SKULL_CENTRE + random.normal(size=(100_000, 3)))
     depth = _depth_in_hair(points)
     return points[(depth > shallowest) & (depth < deepest)][:count]
 
@@ -110,12 +110,19 @@ def _drawn_hair() -> tuple[Floats, Floats]:
         points = [np.rint(path * 16).astype(np.int32)]
         cv2.polylines(picture, points, False, float(np.clip(value, 0, 255)), width, cv2.LINE_AA, 4)
 
+    # An undercoat shows where the locks part.
+    roots = _roots(random, _UNDERCOAT_HAIRS, 0, np.inf)
+    for path in _to_chart(_combed(roots, random.uniform(-14, 14, len(roots)), random.normal(0, 0.1, len(roots)))):
+        stroke(shade, path, random.normal(105, 25), 2)
+
     roots = _roots(random, _ROOT_HAIRS, -2.5, 5)
     for path in _to_chart(_combed(roots, random.uniform(5, 14, len(roots)), random.normal(0, 0.15, len(roots)))):
         stroke(coverage, path, 235, 1)
         stroke(shade, path, random.normal(105, 20), 1)
 
     roots = _roots(random, _LOCKS, 1, np.inf)
+    parting = _roots(random, _UNDERCOAT_HAIRS, 1, np.inf)
+    roots = np.r_[roots, parting[(np.abs(parting[:, 0] - _PARTING_X) < 2) & (parting[:, 1] > 50)][::2]]
     # What lies in front, and so on top, is drawn last.
     roots = roots[np.argsort(roots[:, 2] + roots[:, 1] / 2 + random.normal(0, 14, len(roots)))]
     lengths = (26 + 44 * smoothstep(10, 70, roots[:, 1])) * random.uniform(0.7, 1.2, len(roots))
@@ -126,7 +133,7 @@ def _drawn_hair() -> tuple[Floats, Floats]:
         for offset in random.uniform(-1, 1, _STRANDS_PER_LOCK):
             strand = lock + offset * across * _CHART_PIXELS_PER_MM + random.normal(0, 1.5, 2)
             strand = strand[random.integers(0, 3) : random.integers(9, 13)]
-            value = lightness * (1.15 - 0.55 * offset**2) + random.normal(0, 20)
+            value = lightness * (1.1 - 0.45 * offset**2) + random.normal(0, 17)
             for part, gain in ((strand[:3], 0.75), (strand[2:5], 0.92), (strand[4:], 1.06)):
                 stroke(shade, part, value * gain, 2)
             stroke(coverage, strand, 255, 1)

@@ -28,9 +28,4 @@ def openness(patch: Patch, positions: Floats) -> Floats:
         light = np.maximum(normals @ direction - 0.15, 0) * (0.25 + np.maximum(direction @ _SOFTBOX, 0) ** 2)
         arriving += light * (behind < _LIFT)
         possible += light
-    return _blurred(arriving / possible, patch)
-
-
-def _blurred(values: Floats, patch: Patch) -> Floats:
-    corners = patch.triangles.ravel()
-    return np.bincount(corners, values[patch.triangles].mean(1).repeat(3)) / np.bincount(corners)
+    return patch.blurred(arriving / possible)

@@ -41,6 +41,12 @@ class Patch:
         points = torch.from_numpy(self.rest if positions is None else positions)[None]
         return vertex_normals(points, Topology(torch.from_numpy(self.triangles)))[0].numpy()
 
+    def blurred(self, values: Floats) -> Floats:
+        """[V, ...] values, each averaged over the triangles around its vertex."""
+        sums = np.zeros_like(values)
+        np.add.at(sums, self.triangles, values[self.triangles].mean(1, keepdims=True))
+        return (sums.T / np.bincount(self.triangles.ravel())).T
+
 
 def join(patches: Sequence[Patch]) -> Patch:
     starts = np.cumsum([0] + [len(patch.rest) for patch in patches[:-1]])

@@ -5,6 +5,7 @@ from scipy.interpolate import PchipInterpolator
 from scipy.spatial import KDTree
 
 from playerface.rig.params import LIPS, SKIN
+from playerface.rigging.default.bust import LIP_SLIT_U
 from playerface.rigging.default.canvas import Canvas
 from playerface.rigging.head import Floats, smoothstep
 from playerface_data.parts import Part
@@ -12,7 +13,6 @@ from playerface_data.parts import Part
 _LIP_X = (0, 2, 5, 12, 19, 25.5, 40)
 _UPPER_LIP_BORDER = PchipInterpolator(_LIP_X, (-58.9, -58.5, -57.5, -59.2, -62.2, -65.6, -75))
 _LOWER_LIP_BORDER = PchipInterpolator(_LIP_X, (-76.6, -76.6, -76.4, -75.0, -71.4, -65.6, -50))
-_LIP_SLIT_U = 0.9095  # in MakeHuman's UVs, the upper lip lies at lower u
 _SHIRT = (0.24, 0.28, 0.34)
 
 
@@ -48,7 +48,7 @@ def paint_lips(canvas: Canvas, from_lining: Floats) -> None:
     x, y, z = canvas.positions.T
     out = np.minimum(np.abs(x), _LIP_X[-1])
     inside = np.where(z > 5, np.minimum(_UPPER_LIP_BORDER(out) - y, y - _LOWER_LIP_BORDER(out)), -np.inf)
-    lower = canvas.uv[:, 0] > _LIP_SLIT_U
+    lower = canvas.uv[:, 0] > LIP_SLIT_U
     lips = smoothstep(np.where(lower, -1.1, -0.6), np.where(lower, 1.2, 0.7), inside)
     creases = canvas.noise((0.6, 5, 5), 6)
     detail = (np.where(lower, 1.04, 1.0) + 0.022 * creases)[:, None] * np.ones(3)
