@@ -19,7 +19,7 @@ from playerface_data.landmarks import COUNT, five_points
 from playerface_render import skin
 
 ROTATION_RANGE = math.pi / 2
-# In distances between the eyes. The aligned frame is 4.1 of them wide, and its camera stands 15 away.
+# In distances between the eyes. The aligned frame is 3.75 of them wide, and its camera stands 15 away.
 TRANSLATION_RANGE = (1.05, 1.05, 4.5)
 
 
@@ -79,7 +79,7 @@ class Rig(nn.Module):
     def vertices(
         self, params: FaceParams, skinning: str = "auto", subset: Tensor | None = None, pivot_depth: float = 0.0
     ) -> Tensor:
-        """[B, V, 3] in metres, or only those in `subset`. The pose turns about a point `pivot_depth` behind the face."""
+        """[B, V, 3] in metres, or only those in `subset`. The pose turns `pivot_depth` behind the face."""
         mesh = self.mesh
         chosen = slice(None) if subset is None else subset
         identity, expression, pose = (values.to(mesh.rest.dtype) for values in params[:3])

@@ -14,11 +14,11 @@ from playerface.rigging.sweeps import draw_sweeps
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m playerface.rigging", description=__doc__)
     parser.add_argument("out", type=Path, help="the rig file to write")
-    parser.add_argument("--landmark-model", type=Path, default=DEBIAN_LANDMARK_MODEL, help="dlib's 68-point predictor")
+    parser.add_argument("--predictor", type=Path, default=DEBIAN_LANDMARK_MODEL, help="dlib's 68-point predictor")
     parser.add_argument("--sweeps", type=Path, metavar="FOLDER", help="also draw every slider and expression there")
     arguments = parser.parse_args()
     try:
-        rig = build_default_rig(arguments.landmark_model)
+        rig = build_default_rig(arguments.predictor)
         save_rig(rig, arguments.out)
         if arguments.sweeps:
             draw_sweeps(rig, arguments.sweeps)

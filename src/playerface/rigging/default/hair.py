@@ -100,7 +100,7 @@ def _roots(random: np.random.Generator, count: int, shallowest: float, deepest: 
     return points[(depth > shallowest) & (depth < deepest)][:count]
 
 
-def _drawn_hair() -> tuple[Floats, Floats]:
+def _drawn_hair() -> tuple[np.ndarray, np.ndarray]:
     """Charts of the hair's shade, about 0.5, and of where strands cover the skin."""
     random = np.random.default_rng(60)
     shade = np.full((_CHART_SIZE,) * 2, 85, np.uint8)
