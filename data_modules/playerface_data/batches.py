@@ -37,7 +37,7 @@ class Faces(Dataset[FaceBatch]):
     def __getitem__(self, draws: Sequence[Draw]) -> FaceBatch:
         columns = zip(*map(self._sample, draws), strict=True)
         pixels, landmarks, parts = (torch.from_numpy(np.stack(column)) for column in columns)
-        known = [sliders[draw.row] for draw in draws if (sliders := self.stores[draw.store].sliders) is not None]
+        known = [column[draw.row] for draw in draws if (column := self.stores[draw.store].sliders) is not None]
         sliders = torch.from_numpy(np.stack(known)) if len(known) == len(draws) else torch.empty(len(draws), 0)
         return FaceBatch(pixels, landmarks, parts, torch.tensor([self._person(draw) for draw in draws]), sliders)
 

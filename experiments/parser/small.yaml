@@ -5,7 +5,7 @@ data:
   batch_size: 32
   workers: 0
   augment: {misalign: 0.05, recolour: 0.4, degrade: 0.25, occlude: 0.15}
-trainer: {max_steps: 10000, validate_every: 1000}
+trainer: {max_steps: 6000, validate_every: 1000}
 model:
   architecture: small
   start_from: ""

@@ -12,7 +12,7 @@ model:
   parser: shipped
   predictor:
     auxiliary: parser
-    translator: {width: 256}
+    translator: {width: 256, prior: people}
   content_region: face
   weights: {identity: 0.1, content: 0.1, landmarks: 4, loop_back: 0.2, slider_size: 0.7, adversarial: 0.003}
   learning_rate: 6e-4

@@ -34,8 +34,8 @@ def state(folder):
 def logged_steps(folder, key):
     (offline,) = folder.glob("wandb/offline-run-*")
     command = [sys.executable, "-m", "wandb", "leet", "history", "--keys", f"trainer/global_step,{key}", offline]
-    rows = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
-    return [row["trainer/global_step"] for row in map(json.loads, rows) if key in row]
+    rows = json.loads(subprocess.check_output(command))["rows"]
+    return [row["trainer/global_step"] for row in rows if key in row]
 
 
 def test_wandb_gets_every_measure_and_the_discriminator_joins_late(tiny_run):

@@ -7,7 +7,6 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from playerface.rig import FaceParams
-from playerface.rig.params import NEUTRAL_SLIDER
 from playerface_data.landmarks import COUNT, EYES_NOSE_MOUTH
 from playerface_data.parts import Part
 
@@ -36,7 +35,7 @@ def content(photo: list[Tensor], render: list[Tensor], emphasis: Tensor | None =
     layers = []
     for wanted, found in zip(photo, render, strict=True):
         distance = (wanted - found).abs().mean(1, keepdim=True, dtype=torch.float32)
-        weight = torch.ones_like(distance) if emphasis is None else F.adaptive_avg_pool2d(emphasis, distance.shape[2:])
+        weight = torch.ones_like(distance) if emphasis is None else F.adaptive_avg_pool2d(emphasis, distance.shape[2])
         layers.append((weight * distance).sum((1, 2, 3)) / weight.sum((1, 2, 3)).clamp_min(1))
     return torch.stack(layers).mean(0)
 
@@ -60,11 +59,6 @@ def loop_back(first: FaceParams, again: FaceParams, expressive: bool) -> Tensor:
         return torch.cat([params.identity, params.pose, *([params.expression] if expressive else [])], 1)
 
     return distance(joined(first).detach(), joined(again))
-
-
-def slider_size(params: FaceParams) -> Tensor:
-    """Eq. 10's first term, about the neutral face: about zero it would push every slider to one end."""
-    return size(params.identity - NEUTRAL_SLIDER)
 
 
 def size(values: Tensor) -> Tensor:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from playerface.character.prior import Kind, SliderPrior
 from playerface.rig import FaceParams, Rig
 
 _RESTING_EXPRESSION = -3.0  # a logit: nearly neutral, yet with a gradient
@@ -15,6 +16,7 @@ _POSE_GAIN = 0.2  # the ranges are far wider than an aligned face needs, so a fu
 class TranslatorConfig:
     width: int = 512
     blocks: int = 3
+    prior: Kind = "independent"
 
 
 class AttentionBlock(nn.Module):
@@ -35,11 +37,9 @@ class AttentionBlock(nn.Module):
 class Translator(nn.Module):
     """Starts at the neutral face. Without `expressive` it is T_ref, whose expressions are exactly zero."""
 
-    free: Tensor
-
     def __init__(self, inputs: int, rig: Rig, config: TranslatorConfig, expressive: bool) -> None:
         super().__init__()
-        self.register_buffer("free", rig.free.clone(), persistent=False)
+        self.prior = SliderPrior(rig, config.prior)
         blocks = (AttentionBlock(config.width) for _ in range(config.blocks))
         self.body = nn.Sequential(nn.Linear(inputs, config.width), *blocks)
         self.expressions = len(rig.expression_names)
@@ -54,7 +54,7 @@ class Translator(nn.Module):
                 expression = hidden.new_zeros(len(hidden), self.expressions)
             else:
                 expression = (self.expression(hidden) + _RESTING_EXPRESSION).sigmoid()
-            identity = (self.identity(hidden) * self.free).sigmoid()
+            identity = self.prior.sliders(self.identity(hidden))
             return FaceParams(identity, expression, (_POSE_GAIN * self.pose(hidden)).tanh(), colours)
 
 

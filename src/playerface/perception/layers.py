@@ -59,4 +59,4 @@ def freeze(network: Network) -> Network:
     for module in list(network.modules()):
         if isinstance(module, ConvNorm):
             module.fold()
-    return network.requires_grad_(False).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    return network.requires_grad_(False).to(memory_format=torch.channels_last)

@@ -5,7 +5,6 @@ import logging
 import time
 from typing import Any, cast
 
-import torch
 from pytorch_lightning import Callback, LightningModule, Trainer
 from pytorch_lightning.loggers import WandbLogger
 from tqdm import tqdm
@@ -22,23 +21,23 @@ log = logging.getLogger(__name__)
 class Progress(Callback):
     """One bar for the whole run, and throughput without the time spent validating."""
 
-    def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
+    def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         done, quiet = trainer.global_step, not trainer.is_global_zero
         self.bar = tqdm(total=trainer.max_steps, initial=done, desc="train", unit="batch", mininterval=5, disable=quiet)
         self._restart(trainer)
 
-    def on_validation_end(self, trainer: Trainer, module: LightningModule) -> None:
+    def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         self._restart(trainer)
 
-    def on_train_batch_end(self, trainer: Trainer, module: LightningModule, *_: Any, **__: Any) -> None:
-        module, step = cast(TrainingModule, module), trainer.global_step
+    def on_train_batch_end(self, trainer: Trainer, pl_module: LightningModule, *_: Any, **__: Any) -> None:
+        module, step = cast(TrainingModule, pl_module), trainer.global_step
         self.bar.update()
         if step % module.log_every == 0 or step == trainer.max_steps:
             rate = (step - self.since_step) * module.global_batch / (time.perf_counter() - self.since_time)
             module.report({"throughput/faces_per_second": rate, "epoch": step / module.steps_per_epoch}, step)
             self._restart(trainer)
 
-    def on_train_end(self, trainer: Trainer, module: LightningModule) -> None:
+    def on_train_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         self.bar.close()
 
     def _restart(self, trainer: Trainer) -> None:
@@ -51,11 +50,7 @@ class Checkpoints(Callback):
     def __init__(self, folder: RunFolder, every: int) -> None:
         self.folder, self.every = folder, every
 
-    def on_train_batch_start(self, trainer: Trainer, module: LightningModule, *_: Any, **__: Any) -> None:
-        # Seeded by position, so that a resumed run draws what an uninterrupted one would, with no saved state.
-        torch.manual_seed(hash((trainer.datamodule.seed, trainer.global_step, trainer.global_rank)))  # type: ignore[attr-defined]
-
-    def on_train_batch_end(self, trainer: Trainer, module: LightningModule, *_: Any, **__: Any) -> None:
+    def on_train_batch_end(self, trainer: Trainer, pl_module: LightningModule, *_: Any, **__: Any) -> None:
         if trainer.global_step % self.every == 0 or trainer.global_step == trainer.max_steps:
             self.save(trainer)
 
@@ -74,12 +69,12 @@ class ValidationResults(Callback):
     def __init__(self, folder: RunFolder, showcase: FaceBatch, log_photos: bool) -> None:
         self.folder, self.showcase, self.log_photos = folder, showcase, log_photos
 
-    def on_train_batch_end(self, trainer: Trainer, module: LightningModule, *_: Any, **__: Any) -> None:
+    def on_train_batch_end(self, trainer: Trainer, pl_module: LightningModule, *_: Any, **__: Any) -> None:
         if trainer.global_step == trainer.max_steps:
             trainer.val_check_batch = 1  # the last batch is validated, whatever the interval
 
-    def on_validation_epoch_end(self, trainer: Trainer, module: LightningModule) -> None:
-        module = cast(TrainingModule, module)
+    def on_validation_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        module = cast(TrainingModule, pl_module)
         step = trainer.global_step
         scores = {name: float(score) for name, score in module.scores().items()}
         if not trainer.is_global_zero:

@@ -33,5 +33,5 @@ def choose_precision(settings: TrainerConfig) -> Literal["32-true", "bf16-mixed"
 def keep_freed_memory() -> None:
     """glibc hands large blocks back to the kernel at once, so every step would fault its activations in again."""
     if platform.libc_ver()[0] == "glibc":
-        for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
-            ctypes.CDLL(None).mallopt(option, 2**30)
+        for option, size in (_M_TRIM_THRESHOLD, 2**30), (_M_MMAP_THRESHOLD, 2**25):
+            ctypes.CDLL(None).mallopt(option, size)

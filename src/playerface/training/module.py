@@ -31,13 +31,17 @@ class TrainingModule(LightningModule):
         self.global_batch = experiment.data.batch_size * settings.devices * settings.num_nodes
         self.steps_per_epoch = math.ceil(data.training_faces / self.global_batch)
         self.total_steps = settings.max_steps or math.ceil(settings.epochs * self.steps_per_epoch)
-        self.log_every = settings.log_every
+        self.log_every, self.seed = settings.log_every, experiment.run.seed
 
     def bundle(self) -> Bundle:
         raise NotImplementedError
 
     def grid(self, batch: FaceBatch) -> Grid | None:
         return None
+
+    def on_train_batch_start(self, batch: FaceBatch, batch_idx: int) -> None:
+        # Seeded by position, so that a resumed run draws what an uninterrupted one would, with no saved state.
+        torch.manual_seed(hash((self.seed, self.global_step, self.global_rank)))
 
     def scores(self) -> dict[str, Tensor]:
         """The validation metrics over all ranks, which then start afresh."""

@@ -138,7 +138,7 @@ class PokerFaceModule(TrainingModule):
             "content": losses.content([*map(per_render, seen.content)], seen_again.content, emphasis),
             "landmarks": losses.landmarks(per_render(batch.landmarks), drawn.landmarks),
             "loop_back": torch.cat(looped),
-            "slider_size": losses.slider_size(both),
+            "slider_size": predictor.translator.prior.cost(both.identity),
             "pose_size": losses.size(both.pose),
         }
         terms = {name: summed_over_translators(term) for name, term in for_both.items()} | {

@@ -53,7 +53,7 @@ class RecogniserModule(SupervisedModule):
             self.teacher = build_recogniser(teacher)
             self.licences += teacher.licences
             wide = self.teacher.width
-            self.head = nn.Identity() if wide == width else nn.Linear(width, wide, bias=False)
+            self.head: nn.Module = nn.Identity() if wide == width else nn.Linear(width, wide, bias=False)
             self.agreement = TeacherAgreement(wide)
         elif not data.people:
             raise PlayerfaceError(f"{experiment.data.root}: names no people, which classification needs")

@@ -69,7 +69,7 @@ def train(preset: str, overrides: Sequence[str] = ()) -> Path:
     keep_freed_memory()
     data = task.data(experiment.data, experiment.run.seed)
     torch.manual_seed(experiment.run.seed)
-    module = task.module(experiment, data).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    module = task.module(experiment, data).to(memory_format=torch.channels_last)
     checkpoints = Checkpoints(folder, experiment.trainer.checkpoint_every)
     results = ValidationResults(folder, data.showcase(_SHOWCASE), experiment.wandb.photos)
     settings = experiment.trainer
