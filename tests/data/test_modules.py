@@ -38,7 +38,7 @@ def test_augmentation_keeps_landmarks_and_parts_on_their_pixels(seed):
 
 def test_a_symmetric_face_is_its_own_mirror_image(default_rig):
     points = CharacterRenderer(default_rig).landmarks(default_rig.neutral())[0].numpy()
-    np.testing.assert_allclose(points[landmarks.MIRRORED] * (-1, 1) + (1, 0), points, atol=2e-3)
+    np.testing.assert_allclose(points[landmarks.MIRRORED] * (-1, 1) + (2 * points[30, 0], 0), points, atol=2e-3)
 
 
 def test_batches_depend_on_their_number_alone(rendered_store):

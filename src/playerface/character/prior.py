@@ -11,9 +11,9 @@ from torch import Tensor, nn
 
 from playerface.rig import Rig
 from playerface.rig.params import NEUTRAL_SLIDER
+from playerface.rig.people import SLIDER_SPREAD
 
 Kind = Literal["independent", "people"]
-_OWN_SPREAD = 0.05
 
 
 class SliderPrior(nn.Module):
@@ -25,7 +25,7 @@ class SliderPrior(nn.Module):
 
     def __init__(self, rig: Rig, kind: Kind) -> None:
         super().__init__()
-        covariance = _OWN_SPREAD**2 * torch.eye(len(rig.free), dtype=torch.float64)
+        covariance = SLIDER_SPREAD**2 * torch.eye(len(rig.free), dtype=torch.float64)
         if kind == "people":
             covariance += (rig.identity_modes.T @ rig.identity_modes).double()
         variances, axes = torch.linalg.eigh(covariance / covariance.diag()[rig.free].mean())

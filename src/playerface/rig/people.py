@@ -8,7 +8,7 @@ from playerface.rig.params import NEUTRAL_SLIDER, FaceParams
 from playerface.rig.rig import Rig
 
 # Each slider's own spread, on top of the rig's modes.
-_SLIDER_SPREAD = 0.05
+SLIDER_SPREAD = 0.05
 
 # The chance of each gesture, and the expressions at its fullest.
 _GESTURES = (
@@ -28,7 +28,7 @@ _STRAY_CHANCE, _STRAY_STRENGTH = 0.03, 0.5
 def random_faces(rig: Rig, count: int, generator: torch.Generator) -> FaceParams:
     """Varied people with a few natural expressions, facing the camera, on the rig's device."""
     neutral = rig.neutral(count)
-    modes = torch.cat([rig.identity_modes, _SLIDER_SPREAD * torch.diag(rig.free)])
+    modes = torch.cat([rig.identity_modes, SLIDER_SPREAD * torch.diag(rig.free)])
     amounts = torch.randn(count, len(modes), generator=generator, device=generator.device).clamp(-2.2, 2.2)
     return FaceParams(
         (NEUTRAL_SLIDER + amounts.to(modes) @ modes).clamp(0, 1).to(modes.dtype),
