@@ -13,6 +13,7 @@ os.environ.setdefault("NO_ALBUMENTATIONS_UPDATE", "1")  # importing it would oth
 import albumentations as A
 
 Sample = tuple[NDArray[np.uint8], NDArray[np.float32], NDArray[np.uint8]]  # image, landmarks, parts
+_DEEPEST_CUT = 0.33  # of the frame, from any side
 
 
 @dataclass(frozen=True)
@@ -22,11 +23,12 @@ class AugmentConfig:
     recolour: float = 0.0  # greatest relative change of brightness, contrast and saturation
     degrade: float = 0.0  # chance of blur, compression or grey
     occlude: float = 0.0  # chance of a random patch
+    cut: float = 0.0  # chance of looking like a tightly cropped photo, whose border alignment has smeared outwards
 
 
 class Augmenter:
     def __init__(self, config: AugmentConfig) -> None:
-        self.mirror = config.mirror
+        self.mirror, self.cut = config.mirror, config.cut
         shift, colour = config.misalign, config.recolour
         steps = [
             A.Affine(
@@ -54,6 +56,11 @@ class Augmenter:
         if random.random() < self.mirror:
             image, labels = np.ascontiguousarray(image[:, ::-1]), parts.MIRRORED[labels[:, ::-1]]
             points = (points[landmarks.MIRRORED] * (-1, 1) + (1, 0)).astype(np.float32)
+        if random.random() < self.cut:
+            margins = random.integers(int(_DEEPEST_CUT * len(image)), size=(2, 2))
+            kept = tuple(slice(before, len(image) - after) for before, after in margins)
+            image = np.pad(image[kept], [*margins, (0, 0)], "edge")
+            labels = np.pad(labels[kept], margins, constant_values=parts.UNLABELLED)
         if self.pipeline is None:
             return image, points, labels
         # Its generators are private, so without this every worker would draw the same changes.

@@ -4,7 +4,7 @@ data:
   size: 128
   batch_size: 32
   workers: 0
-  augment: {misalign: 0.05, recolour: 0.4, degrade: 0.25, occlude: 0.15}
+  augment: {misalign: 0.05, recolour: 0.4, degrade: 0.25, occlude: 0.15, cut: 0.12}
 trainer: {max_steps: 6000, validate_every: 1000}
 model:
   architecture: small

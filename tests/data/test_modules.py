@@ -42,7 +42,7 @@ def test_a_symmetric_face_is_its_own_mirror_image(default_rig):
 
 
 def test_batches_depend_on_their_number_alone(rendered_store):
-    augment = AugmentConfig(misalign=0.05, recolour=0.3, degrade=0.5, occlude=0.5)
+    augment = AugmentConfig(misalign=0.05, recolour=0.3, degrade=0.5, occlude=0.5, cut=0.5)
     whole = first(4, module(FaceDataModule, rendered_store, augment=augment).train_dataloader())
     resumed = first(2, module(FaceDataModule, rendered_store, step=2, augment=augment, workers=2).train_dataloader())
     assert all(torch.equal(one.pixels, other.pixels) for one, other in zip(whole[2:], resumed, strict=True))

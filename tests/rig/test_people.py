@@ -1,7 +1,7 @@
 import torch
 
 from playerface.rig import plausible_colours, random_faces
-from playerface.rig.params import IRIS, SKIN
+from playerface.rig.params import BROWS, IRIS, SKIN
 
 
 def people(rig, count, seed=0):
@@ -29,7 +29,17 @@ def test_human_colours_are_left_alone(default_rig):
     colours = default_rig.neutral(2).colours
     colours[:, SKIN] = torch.tensor([[0.2, 0.14, 0.115], [0.93, 0.8, 0.74]])
     colours[:, IRIS] = torch.tensor([[0.1, 0.07, 0.06], [0.3, 0.37, 0.45]])
-    torch.testing.assert_close(plausible_colours(default_rig, colours), colours)
+    kept = [SKIN, IRIS]
+    torch.testing.assert_close(plausible_colours(default_rig, colours)[:, kept], colours[:, kept])
+
+
+def test_a_blue_cast_and_washed_out_brows_are_undone(default_rig):
+    true = default_rig.neutral(1).colours
+    measured = true * torch.tensor([0.92, 1.0, 1.2])
+    torch.testing.assert_close(plausible_colours(default_rig, measured), true, atol=0.035, rtol=0)
+    measured[:, BROWS] = measured[:, SKIN]
+    colours = plausible_colours(default_rig, measured)
+    assert colours[0, BROWS].mean() < 0.7 * colours[0, SKIN].mean()
 
 
 def test_grey_and_green_become_human_and_stay_as_light(default_rig):

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from playerface.rig.colours import human_colours, random_colours
+from playerface.rig.colours import human_colours, random_colours, with_contrast, without_cast
 from playerface.rig.params import NEUTRAL_SLIDER, FaceParams
 from playerface.rig.rig import Rig
 
@@ -39,11 +39,13 @@ def random_faces(rig: Rig, count: int, generator: torch.Generator) -> FaceParams
 
 
 def plausible_colours(rig: Rig, colours: Tensor) -> Tensor:
-    """Pulls [..., 5, 3] colours measured from a photo into human ranges, keeping how light each is.
+    """Pulls [..., 5, 3] colours measured from a photo into human ranges, keeping how light the skin is.
 
     A part that could not be measured may be NaN, and gets the rig's own colour.
     """
-    return human_colours(torch.where(colours.isnan(), rig.neutral(1).colours[0].to(colours), colours))
+    with torch.autocast(colours.device.type, enabled=False):
+        balanced = without_cast(colours)
+        return human_colours(with_contrast(balanced.where(balanced.isfinite(), rig.neutral(1).colours[0].to(colours))))
 
 
 def _random_expressions(rig: Rig, count: int, generator: torch.Generator) -> Tensor:
