@@ -14,7 +14,7 @@ model:
     auxiliary: parser
     translator: {width: 256, prior: people}
   content_region: face
-  weights: {identity: 0.1, content: 0.1, landmarks: 4, loop_back: 0.2, slider_size: 0.7, adversarial: 0.003}
+  weights: {identity: 0.15, content: 0.1, landmarks: 3, loop_back: 0.2, slider_size: 0.8, pose_size: 0.02, adversarial: 0.003}
   learning_rate: 6e-4
   warm_up: 30
   decay_share: 0.6

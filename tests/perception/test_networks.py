@@ -93,7 +93,10 @@ def test_freezing_keeps_a_parsers_answers_and_its_shortcut_gives_the_same_featur
 
 def test_the_shipped_parser_reads_renders_far_better_than_a_fixed_answer(rendered_store):
     parsing = load_parser()(images(rendered_store, 32))
-    points, parts = torch.tensor(rendered_store.labels["landmarks"][:32].copy()), torch.tensor(rendered_store.parts[:32])
+    points, parts = (
+        torch.tensor(rendered_store.labels["landmarks"][:32].copy()),
+        torch.tensor(rendered_store.parts[:32]),
+    )
     assert normalised_error(parsing.landmarks, points).mean() < 0.4 * normalised_error(points.mean(0), points).mean()
     assert (parsing.parts(128) != parts).float().mean() < 0.4 * (parts.mode(0).values != parts).float().mean()
 

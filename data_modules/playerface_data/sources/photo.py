@@ -12,20 +12,8 @@ from numpy.typing import NDArray
 from playerface_data.errors import DataError
 from playerface_data.store import UNKNOWN, Split
 
-PICTURE_SUFFIXES = {
-    ".jpg",
-    ".jpeg",
-    ".jfif",
-    ".mpo",
-    ".png",
-    ".webp",
-    ".avif",
-    ".heic",
-    ".heif",
-    ".bmp",
-    ".tif",
-    ".tiff",
-}
+PICTURE_SUFFIXES = {".jpg", ".jpeg", ".jfif", ".mpo", ".png", ".webp", ".avif", ".heic", ".heif", ".bmp", ".tif",
+                    ".tiff"}  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from playerface import config as settings
-from playerface.bundle import Bundle, fingerprint
+from playerface.bundle import Bundle, fingerprint, in_half_precision, under
 from playerface.character import auxiliary
 from playerface.character.file import check_rig
 from playerface.character.translator import Translator, TranslatorConfig
@@ -80,7 +80,8 @@ class Predictor(nn.Module):
 
     def bundle(self, size: int, licences: list[str]) -> Bundle:
         """With copies of the frozen networks, so that it still opens when those are replaced or moved."""
-        tensors = {name: tensor for name, tensor in self.state_dict().items() if not name.startswith(_FROZEN)}
+        trained = {name: tensor for name, tensor in self.state_dict().items() if not name.startswith(_FROZEN)}
+        tensors = in_half_precision(trained)
         described = {"predictor": asdict(self.config), "size": size, "rig": self.rig.name}
         fingerprints = {"rig": self.rig.fingerprint}
         for name, frozen in self.frozen_bundles.items():
@@ -100,15 +101,11 @@ class TrainedPredictor(NamedTuple):
 def load_predictor(path: Path, rig: Rig) -> TrainedPredictor:
     bundle = Bundle.load(path, "pokerface")
     check_rig(path, bundle.settings["rig"], bundle.fingerprints["rig"], rig)
-    frozen = [Bundle(name, _under(name, bundle.tensors), bundle.settings[name]) for name in _FROZEN]
+    frozen = [Bundle(name, under(name, bundle.tensors), bundle.settings[name]) for name in _FROZEN]
     if any(fingerprint(network.tensors) != bundle.fingerprints[network.kind] for network in frozen):
         raise PlayerfaceError(f"{path}: damaged; its frozen networks do not match their fingerprints")
     predictor = Predictor(settings.build(PredictorConfig, bundle.settings["predictor"]), rig, *frozen)
     for name, network in predictor.named_children():
         if name not in _FROZEN:
-            load_weights(network, _under(name, bundle.tensors), f"{path}'s {name}")
+            load_weights(network, under(name, bundle.tensors), f"{path}'s {name}")
     return TrainedPredictor(predictor.eval().requires_grad_(False), bundle.settings["size"])
-
-
-def _under(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
-    return {name.split(".", 1)[1]: tensor for name, tensor in tensors.items() if name.startswith(f"{prefix}.")}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from torch import Tensor
 
-from playerface.bundle import ASSETS, Bundle
+from playerface.bundle import ASSETS, Bundle, under
 from playerface.errors import PlayerfaceError
 from playerface.rig.anchors import Anchors
 from playerface.rig.mesh import Mesh
@@ -22,16 +22,13 @@ def load_rig(path: Path | None = None) -> Rig:
     bundle = Bundle.load(path, "rig")
     tensors = {name: value.float() if value.is_floating_point() else value for name, value in bundle.tensors.items()}
 
-    def under(prefix: str) -> dict[str, Tensor]:
-        return {name.removeprefix(prefix): value for name, value in tensors.items() if name.startswith(prefix)}
-
     try:
         return Rig(
             Description(licences=bundle.licences, **bundle.settings),
-            Mesh(**under("mesh.")),
-            Skeleton(**under("skeleton.")),
-            Anchors(**under("anchors.")),
-            Surface(**under("surface.")),
+            Mesh(**under("mesh", tensors)),
+            Skeleton(**under("skeleton", tensors)),
+            Anchors(**under("anchors", tensors)),
+            Surface(**under("surface", tensors)),
             tensors["identity_modes"],
         )
     except (KeyError, IndexError, TypeError, ValueError) as error:
