@@ -24,12 +24,13 @@ class _Search(NamedTuple):
 
 
 class MtcnnDetector:
-    # Most photos are portraits, which a thumbnail settles. Only the rest pay for a margin or a fine search.
+    # Most photos are portraits, which a thumbnail settles; only the rest pay for a finer search. Each keeps a
+    # margin, since MTCNN misplaces the points of a face whose box leaves the picture.
     _SEARCHES = (
-        _Search(160, 1.0, 56, (0.9, 0.98, 0.98)),
-        _Search(160, 0.6, 32),
-        _Search(512, 1.0, 20),
-        _Search(1536, 1.0, 24),
+        _Search(216, 0.7, 54, (0.9, 0.98, 0.98)),
+        _Search(192, 0.5, 32),
+        _Search(576, 0.85, 20),
+        _Search(1664, 0.92, 24),
     )
 
     def __init__(self) -> None:
@@ -37,20 +38,18 @@ class MtcnnDetector:
 
     def __call__(self, photos: Sequence[NDArray[np.uint8]]) -> list[Points | None]:
         found: list[Points | None] = [None] * len(photos)
-        previous = 0
         for search in self._SEARCHES:
-            # A finer search cannot help a photo that the last one saw at full size.
+            # A search that would enlarge a photo more than fivefold has nothing new to find in it.
             pending = [
                 index
                 for index, photo in enumerate(photos)
-                if found[index] is None and (search.canvas <= 512 or max(photo.shape) > previous)
+                if found[index] is None and search.canvas * search.fill <= max(5 * max(photo.shape), 160)
             ]
             together = max(1, 2**21 // search.canvas**2)
             for start in range(0, len(pending), together):
                 indices = pending[start : start + together]
                 for index, points in zip(indices, self._search([photos[i] for i in indices], search), strict=True):
                     found[index] = points
-            previous = search.canvas
         return found
 
     def _search(self, photos: Sequence[NDArray[np.uint8]], search: _Search) -> list[Points | None]:
