@@ -21,16 +21,20 @@ def measure_colours(image: Tensor, parts: Tensor, landmarks: Tensor) -> Tensor:
         centres = (torch.arange(parts.shape[-1], device=image.device) + 0.5) / parts.shape[-1]
         eyes = torch.stack([landmarks[:, eye].mean(1) for eye in (RIGHT_EYE, LEFT_EYE)], 1)
         near_pupil = torch.cdist(eyes, torch.cartesian_prod(centres, centres).flip(1)[None]).amin(1) < _IRIS_RADIUS
-        # A sideways glance puts white under the eye's centre, so only the darker part of the eye counts.
-        eye, brightness = within(Part.RIGHT_EYE, Part.LEFT_EYE), pixels.mean(-1)
-        dark = brightness * eye.sum(1, keepdim=True) <= (brightness * eye).sum(1, keepdim=True)
         masks = [
             within(Part.SKIN, Part.NOSE),
             within(Part.UPPER_LIP, Part.LOWER_LIP),
             within(Part.RIGHT_BROW, Part.LEFT_BROW),
-            eye & near_pupil & dark,
-            within(Part.HAIR),
+            near_pupil & _darker(within(Part.RIGHT_EYE, Part.LEFT_EYE), pixels, 0),  # a sideways glance shows white
+            _darker(within(Part.HAIR), pixels, 1),  # the background shows between the outer hairs
         ]
         weights = torch.stack(masks, 1).float()
         shown = weights.mean(2) >= image.new_tensor(_LEAST_AREAS)
         return torch.where(shown[..., None], weights @ pixels / weights.sum(2, keepdim=True), torch.nan)
+
+
+def _darker(mask: Tensor, pixels: Tensor, deviations: float) -> Tensor:
+    """The mask without the pixels that are this many standard deviations brighter than its mean."""
+    brightness = pixels.mean(-1).where(mask, torch.nan)
+    excess = brightness - brightness.nanmean(1, keepdim=True)
+    return excess <= deviations * excess.square().nanmean(1, keepdim=True).sqrt()

@@ -49,7 +49,8 @@ _LIMITS = (
     ((0.06, 0.50), (0.60, 1.28), (0.55, 1.26)),
     ((0.04, 0.90), (0.50, 1.00), (0.58, 1.05)),
 )
-_SKIN_HUE_SPREAD = 0.035
+# How far skin may be from the usual hue for its lightness. Pale skin in dim light is far less saturated than that.
+_SKIN_HUE_RANGE = ((0.93, 0.965, 0.965), (1.035, 1.03, 1.13))
 _PALEST_LIP_TINT = (1.0, 0.86, 0.93)
 _LIGHTEST_BESIDE_SKIN = (1.0, 0.86, 0.68, 0.55, torch.inf)
 
@@ -73,7 +74,7 @@ def without_cast(colours: Tensor) -> Tensor:
     levels, level = _lightness(tones), _lightness(skin)[..., None]
     usual_hue = ((level - levels).abs() / -0.03).softmax(-1) @ (tones / levels[:, None])
     departure = skin / level / usual_hue
-    balanced = colours * (departure.clamp(1 - _SKIN_HUE_SPREAD, 1 + _SKIN_HUE_SPREAD) / departure)[..., None, :]
+    balanced = colours * (departure.clamp(*colours.new_tensor(_SKIN_HUE_RANGE)) / departure)[..., None, :]
     balanced[..., HAIR, :] = colours[..., HAIR, :]  # a ruddy face would turn grey hair green
     return balanced
 
