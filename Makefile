@@ -1,6 +1,6 @@
 # Targets set up and use .venv/. With PYTHON=/path/to/python they use that environment and install nothing.
 .DEFAULT_GOAL := help
-.PHONY: help setup test lint train-pokerface asset-tools rig asset-stores encoder parser
+.PHONY: help setup test lint train-pokerface asset-tools rig asset-stores encoder parser starter
 
 ifdef PYTHON
 ENVIRONMENT :=
@@ -76,3 +76,7 @@ parser: asset-stores ## Train the shipped parser further: CELEBA= MASKS= SFHQ= [
 	$(PLAYERFACE) train parser/small "model.start_from=$(START)" data.root=stores/assets/masks \
 		"data.mixed_with=[stores/assets/celeba,stores/assets/sfhq,stores/assets/renders]" \
 		"data.shares=[8,15,2,7]" $(ARGS)
+
+starter: ## Train the shipped predictor afresh, into runs/starter/: CELEBA=
+	$(if $(CELEBA),,$(error name the folder CELEBA=))
+	$(MAKE) train-pokerface "DATA=$(CELEBA)" PRESET=pokerface/cpu RUN=runs/starter

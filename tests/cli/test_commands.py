@@ -5,10 +5,13 @@ import sys
 from dataclasses import replace
 
 import pytest
+import torch
 from PIL import Image
 
 from playerface.bundle import Bundle
 from playerface.cli.main import main
+from playerface.rig import CharacterRenderer, FaceParams, random_faces
+from playerface_data.pictures import as_pixels
 
 
 def playerface(*arguments):
@@ -72,6 +75,24 @@ def test_a_damaged_or_foreign_model_gets_one_line(made, tiny_run, tmp_path, caps
         assert playerface("create", made / "me.jpg", "--out", tmp_path, "--model", model) == 1
         (line,) = capsys.readouterr().err.splitlines()
         assert model.name in line and cause in line
+
+
+def test_the_starter_sees_a_smile_and_leaves_it_out_of_the_character(default_rig, tmp_path):
+    faces = random_faces(default_rig, 2, torch.Generator().manual_seed(4))
+    faces = FaceParams(*(values[[0, 0, 1]] for values in faces))
+    smile = default_rig.expression_names.index("lip_corner_pull")
+    faces.expression.zero_()[1, smile] = 0.9
+    photos = [tmp_path / f"{name}.png" for name in ("calm", "smiling", "other")]
+    for photo, pixels in zip(
+        photos, as_pixels(CharacterRenderer(default_rig)(faces, 256, "portrait").image), strict=True
+    ):
+        Image.fromarray(pixels).save(photo)
+    assert playerface("create", *photos, "--out", tmp_path / "out") == 0
+    results = [json.loads((tmp_path / "out" / f"{photo.stem}.json").read_text()) for photo in photos]
+    smiles = [result["photo"]["expression"]["lip_corner_pull"] for result in results]
+    calm, smiling, other = (torch.tensor([*result["identity"].values()]) for result in results)
+    assert smiles[1] > smiles[0] + 0.3
+    assert (calm - smiling).norm() < 0.6 * (calm - other).norm()
 
 
 def test_help_needs_no_torch_and_inference_no_lightning():

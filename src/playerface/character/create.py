@@ -16,6 +16,7 @@ from playerface.perception.align import Aligner
 from playerface.perception.detect import MtcnnDetector
 from playerface.perception.landmarkers import load_landmarker
 from playerface.perception.photo import read_photo
+from playerface.perception.weights import locate
 from playerface.rig import CharacterRenderer, FaceParams, load_rig, write_glb
 from playerface_data.pictures import as_images
 
@@ -27,9 +28,9 @@ class CharacterFiles(NamedTuple):
 
 
 class Creator:
-    def __init__(self, model: Path, rig: Path | None = None) -> None:
+    def __init__(self, model: Path | None = None, rig: Path | None = None) -> None:
         self.rig = load_rig(rig)
-        self.predictor, self.size = load_predictor(model, self.rig)
+        self.predictor, self.size = load_predictor(model or locate("starter"), self.rig)
         self.aligner = Aligner(MtcnnDetector(), load_landmarker("shipped"))
         self.renderer = CharacterRenderer(self.rig)
 
@@ -54,7 +55,7 @@ class Creator:
 
 
 def create_characters(
-    photos: Iterable[Path], out: Path, model: Path, rig: Path | None = None
+    photos: Iterable[Path], out: Path, model: Path | None = None, rig: Path | None = None
 ) -> Iterator[tuple[Path, CharacterFiles | PhotoError]]:
     """Each photo with its files or its fault: one bad photo does not end the batch."""
     creator = Creator(model, rig)

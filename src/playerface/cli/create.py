@@ -12,7 +12,7 @@ from playerface.errors import PhotoError
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("photos", nargs="+", type=Path, metavar="photo")
     parser.add_argument("--out", type=Path, required=True, help="a folder")
-    parser.add_argument("--model", type=Path, required=True, help="the model.safetensors that a training run left")
+    parser.add_argument("--model", type=Path, help="a training run's model.safetensors (default: the shipped starter)")
     parser.add_argument("--rig", type=Path, help="the rig that the model was trained on, if not the default character")
 
 
