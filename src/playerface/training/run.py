@@ -32,8 +32,11 @@ from playerface_data.modules import FaceDataModule, NeutralPoolDataModule
 
 log = logging.getLogger(__name__)
 _SHOWCASE = 10
-# Lightning's advice on things that are deliberate here.
-_NEEDLESS_ADVICE = ".*(does not have many workers|module.s. in eval mode|ended before the epoch|LeafSpec).*"
+# Advice on things that are deliberate here, or whose replacement torch 2.11 lacks.
+_NEEDLESS_ADVICE = (
+    ".*(does not have many workers|module.s. in eval mode|ended before the epoch|LeafSpec"
+    "|broadcast_buffers. is deprecated|all_gather is deprecated).*"
+)
 
 
 class Task(NamedTuple):
