@@ -21,7 +21,7 @@ from playerface.prepare.rendered import prepare_rendered
 from playerface.rig import load_rig
 from playerface.training.callbacks import Checkpoints, Progress, ValidationResults
 from playerface.training.folder import RunFolder
-from playerface.training.hardware import choose_accelerator, choose_precision, keep_freed_memory
+from playerface.training.hardware import choose_accelerator, choose_precision
 from playerface.training.module import TrainingModule
 from playerface.training.parser import ParserExperiment, ParserModule
 from playerface.training.pokerface import PokerFaceExperiment, PokerFaceModule
@@ -69,7 +69,6 @@ def train(preset: str, overrides: Sequence[str] = ()) -> Path:
     run_id = folder.claim(experiment)
     if not experiment.data.root:
         experiment = _with_rendered_faces(experiment, folder)
-    keep_freed_memory()
     data = task.data(experiment.data, experiment.run.seed)
     torch.manual_seed(experiment.run.seed)
     module = task.module(experiment, data).to(memory_format=torch.channels_last)
