@@ -5,9 +5,10 @@ import pytest
 import torch
 
 from playerface.errors import PlayerfaceError
+from playerface.perception.dlib_predictor import DlibPredictor
 from playerface.rig import CharacterRenderer, random_faces
 from playerface.rigging.default.character import build_default_rig
-from playerface.rigging.landmark_search import DEBIAN_LANDMARK_MODEL, load_predictor
+from playerface.rigging.landmark_search import DEBIAN_LANDMARK_MODEL
 from playerface_data.landmarks import JAW
 from playerface_data.pictures import as_pixels
 
@@ -34,7 +35,7 @@ def test_the_code_rebuilds_the_shipped_rig(default_rig):
 def test_landmarks_agree_with_dlib_on_renders(default_rig, turn, features_limit, jaw_limit):
     faces = random_faces(default_rig, 8, torch.Generator().manual_seed(0))
     faces.pose[:, 4] = turn
-    drawn, predict = CharacterRenderer(default_rig)(faces, 224), load_predictor(DEBIAN_LANDMARK_MODEL)
+    drawn, predict = CharacterRenderer(default_rig)(faces, 224), DlibPredictor(DEBIAN_LANDMARK_MODEL)
     found = np.array([predict(np.ascontiguousarray(picture)) for picture in as_pixels(drawn.image)])
     errors = np.linalg.norm(found - drawn.landmarks.numpy(), axis=-1)
     assert np.median(errors[:, JAW.stop :]) < features_limit
@@ -43,4 +44,4 @@ def test_landmarks_agree_with_dlib_on_renders(default_rig, turn, features_limit,
 
 def test_a_missing_predictor_names_the_remedy(tmp_path):
     with pytest.raises(PlayerfaceError, match="libdlib-data"):
-        load_predictor(tmp_path / "missing.dat")
+        DlibPredictor(tmp_path / "missing.dat")

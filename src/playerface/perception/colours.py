@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor
 
+from playerface.perception.layers import pixel_centres
 from playerface_data.landmarks import LEFT_EYE, RIGHT_EYE
 from playerface_data.parts import Part
 
@@ -18,9 +19,8 @@ def measure_colours(image: Tensor, parts: Tensor, landmarks: Tensor) -> Tensor:
 
     with torch.autocast(image.device.type, enabled=False):
         pixels = image.flatten(2).mT
-        centres = (torch.arange(parts.shape[-1], device=image.device) + 0.5) / parts.shape[-1]
         eyes = torch.stack([landmarks[:, eye].mean(1) for eye in (RIGHT_EYE, LEFT_EYE)], 1)
-        near_pupil = torch.cdist(eyes, torch.cartesian_prod(centres, centres).flip(1)[None]).amin(1) < _IRIS_RADIUS
+        near_pupil = torch.cdist(eyes, pixel_centres(parts.shape[-1], image.device)[None]).amin(1) < _IRIS_RADIUS
         masks = [
             within(Part.SKIN, Part.NOSE),
             within(Part.UPPER_LIP, Part.LOWER_LIP),

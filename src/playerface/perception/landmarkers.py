@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from playerface.errors import PlayerfaceError
 from playerface.perception.align import Landmarker
 from playerface.perception.detect import Points
+from playerface.perception.dlib_predictor import DlibPredictor
 from playerface.perception.parser import Parser, load_parser
 from playerface_data.pictures import as_images
 
@@ -24,25 +24,14 @@ class ParserLandmarker:
 
 
 class DlibLandmarker:
-    """The paper's choice, and the teacher of our parser's landmark head."""
-
     size = 288  # dlib answers in whole pixels
     _BOX = (56, 85, 230, 259)  # where dlib's own detector frames an aligned face, on average
 
     def __init__(self, path: Path) -> None:
-        try:
-            import dlib
-
-            self.predictor = dlib.shape_predictor(str(path))
-        except ImportError as error:
-            raise PlayerfaceError(f"{path}: dlib's predictor needs the `assets` extra") from error
-        except RuntimeError as error:
-            raise PlayerfaceError(f"{path}: missing, or not dlib's 68-point predictor") from error
-        self.box = dlib.rectangle(*self._BOX)
+        self.predictor = DlibPredictor(path)
 
     def __call__(self, crops: NDArray[np.uint8]) -> Points:
-        pixels = [[(point.x, point.y) for point in self.predictor(crop, self.box).parts()] for crop in crops]
-        return (np.array(pixels, np.float32) + 0.5) / self.size
+        return np.array([self.predictor.within(crop, self._BOX) for crop in crops], np.float32)
 
 
 def load_landmarker(source: str) -> Landmarker:

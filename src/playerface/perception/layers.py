@@ -42,6 +42,12 @@ def resize(image: Tensor, height: int, width: int) -> Tensor:
     return F.interpolate(image, (height, width), mode="bilinear", antialias=image.shape[-2] > 1.25 * height)
 
 
+def pixel_centres(side: int, device: torch.device) -> Tensor:
+    """[side * side, 2]: x and y of each pixel, row by row, in fractions of the picture."""
+    centres = (torch.arange(side, device=device) + 0.5) / side
+    return torch.cartesian_prod(centres, centres).flip(1)
+
+
 class Freezable(nn.Module):
     frozen = False
 

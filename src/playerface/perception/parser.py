@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from playerface.bundle import Bundle
-from playerface.perception.layers import ConvNorm, Freezable, conv_relu, freeze, resize, stage
+from playerface.perception.layers import ConvNorm, Freezable, conv_relu, freeze, pixel_centres, resize, stage
 from playerface.perception.resnet import ImageNetScaling, resnet50
 from playerface.perception.weights import load_weights, locate
 from playerface_data import landmarks
@@ -41,11 +41,9 @@ class Parser(Freezable):
 
 def expected_positions(heatmaps: Tensor) -> Tensor:
     """Soft argmax, in fp32: bf16 would round a position to half a pixel."""
-    side = heatmaps.shape[-1]
     with torch.autocast(heatmaps.device.type, enabled=False):
         chances = heatmaps.to(torch.float32, memory_format=torch.contiguous_format).flatten(2).softmax(2)
-        centres = (torch.arange(side, device=heatmaps.device) + 0.5) / side
-        return chances @ torch.cartesian_prod(centres, centres).flip(1)
+        return chances @ pixel_centres(heatmaps.shape[-1], heatmaps.device)
 
 
 class SmallParser(Parser):

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import cv2
-import numpy as np
 import pygltflib as gltf
 import torch
 from torch import Tensor
@@ -11,6 +10,7 @@ from torch import Tensor
 from playerface.errors import PlayerfaceError
 from playerface.rig.params import FaceParams
 from playerface.rig.rig import Rig
+from playerface_data.pictures import as_pixels
 from playerface_render import Topology, vertex_normals
 
 # Pigments are brighter than the colours that they stand for, by about what the default light takes away.
@@ -96,8 +96,8 @@ class _File:
 
     def add_texture(self, picture: Tensor) -> gltf.TextureInfo:
         """From RGB [3, h, w] in 0..1."""
-        bgr = (picture.flip(0).clamp(0, 1) * 255).round().byte().permute(1, 2, 0).cpu().numpy()
-        _, jpeg = cv2.imencode(".jpg", np.ascontiguousarray(bgr), [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])
+        bgr = as_pixels(picture.flip(0)[None])[0]
+        _, jpeg = cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])
         self.document.images.append(gltf.Image(mimeType="image/jpeg", bufferView=self._add_view(jpeg.tobytes())))
         self.document.textures.append(gltf.Texture(source=len(self.document.images) - 1))
         return gltf.TextureInfo(index=len(self.document.textures) - 1)

@@ -27,25 +27,6 @@ _DISTANCE = 40  # picture widths: so far off that a pixel is a line along z
 Predictor = Callable[[NDArray[np.uint8]], Floats | None]
 
 
-def load_predictor(model: Path) -> Predictor:
-    try:
-        import dlib
-    except ImportError as error:
-        raise PlayerfaceError("finding landmarks needs dlib: pip install 'playerface[assets]'") from error
-    try:
-        detect, fit = dlib.get_frontal_face_detector(), dlib.shape_predictor(str(model))
-    except RuntimeError as error:
-        raise PlayerfaceError(f"{model}: not dlib's 68-point predictor (Debian's libdlib-data holds it)") from error
-
-    def predict(picture: NDArray[np.uint8]) -> Floats | None:
-        boxes = detect(picture)
-        if not boxes:
-            return None
-        return (np.array([(point.x, point.y) for point in fit(picture, boxes[0]).parts()]) + 0.5) / picture.shape[1::-1]
-
-    return predict
-
-
 def find_landmarks(head: Head, surface: Surface, predict: Predictor) -> Floats:
     """[68, 2]: the x and y of each landmark in metres, made symmetric."""
     eyes = head.vertices[head.pieces == Piece.EYE]

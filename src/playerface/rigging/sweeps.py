@@ -1,6 +1,5 @@
 """Contact sheets for judging a rig by eye."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from playerface.rig import CharacterRenderer, FaceParams, Rig, random_faces
+from playerface_data.pictures import as_pixels, contact_sheet
 
 _TURN = 0.42  # of the pose's range: 38 degrees
 _COLUMNS, _ROWS = 12, 8
@@ -50,20 +50,14 @@ def draw_sweeps(rig: Rig, folder: Path, size: int = 160) -> list[Path]:
         ]
         for page, start in enumerate(range(0, len(tiles), _COLUMNS * _ROWS), 1):
             paths.append(folder / f"{name}-{page}.jpg")
-            cv2.imwrite(str(paths[-1]), _sheet(tiles[start : start + _COLUMNS * _ROWS])[..., ::-1])
+            contact_sheet(tiles[start : start + _COLUMNS * _ROWS], _COLUMNS, size).save(paths[-1], quality=95)
     return paths
 
 
 @torch.no_grad()
 def _tile(renderer: CharacterRenderer, face: FaceParams, turn: float, caption: str, size: int) -> NDArray[np.uint8]:
     turned = face._replace(pose=face.pose.new_tensor([[0, 0, 0, 0, turn, 0]]))
-    image = renderer(turned, size, supersample=2).image[0]
-    tile = (image * 255).round().byte().permute(1, 2, 0).contiguous().cpu().numpy()
+    tile = as_pixels(renderer(turned, size, supersample=2).image)[0]
     if turn == 0:
         cv2.putText(tile, caption, (2, size - 4), cv2.FONT_HERSHEY_PLAIN, 0.8, (0, 0, 0), 1, cv2.LINE_AA)
     return tile
-
-
-def _sheet(tiles: Sequence[NDArray[np.uint8]]) -> NDArray[np.uint8]:
-    padded = [*tiles, *[np.zeros_like(tiles[0])] * (-len(tiles) % _COLUMNS)]
-    return np.vstack([np.hstack(padded[start : start + _COLUMNS]) for start in range(0, len(padded), _COLUMNS)])

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial import KDTree
 
+from playerface.perception.dlib_predictor import DlibPredictor
 from playerface.rig.mesh import Piece
 from playerface.rig.rig import Rig
 from playerface.rig.surface import Surface
@@ -19,7 +20,7 @@ from playerface.rigging.default.occlusion import openness
 from playerface.rigging.default.patch import Patch, Region, join
 from playerface.rigging.expressions import EXPRESSIONS, EYE_CLOSE, JAW_OPEN
 from playerface.rigging.head import Floats, Head, smoothstep
-from playerface.rigging.landmark_search import find_landmarks, load_predictor
+from playerface.rigging.landmark_search import find_landmarks
 
 _LICENCES = ["Mesh, targets and expressions: MakeHuman, CC0 1.0, as packaged in Naver's anny"]
 _PIECES = {
@@ -34,7 +35,7 @@ _PIECES = {
 
 def build_default_rig(landmark_model: Path) -> Rig:
     """`landmark_model` is dlib's 68-point predictor."""
-    predictor = load_predictor(landmark_model)
+    predictor = DlibPredictor(landmark_model)
     head, surface = default_head(MakeHuman(find_data()))
     return rig_head("default", head, find_landmarks(head, surface, predictor), surface, _LICENCES)
 
