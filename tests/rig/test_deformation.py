@@ -74,7 +74,7 @@ def test_gradients_match_finite_differences(default_rig):
     inputs = [values.double().requires_grad_() for values in (start.identity, start.expression + 0.3, start.pose + 0.2)]
 
     def some_vertices(*values):
-        return rig.vertices(FaceParams(*values, start.colours), subset=rig.anchors.vertices)
+        return rig.vertices(FaceParams(*values, start.colours, start.traits), subset=rig.anchors.vertices)
 
     torch.manual_seed(0)
     assert torch.autograd.gradcheck(some_vertices, inputs, fast_mode=True)

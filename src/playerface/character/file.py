@@ -22,7 +22,7 @@ def check_rig(path: Path, name: str, fingerprint: str, rig: Rig) -> None:
 
 
 def write_character(path: Path, rig: Rig, params: FaceParams, photo_digest: str) -> None:
-    identity, expression, pose, colours = (values[0].double().round(decimals=_DIGITS).tolist() for values in params)
+    identity, expression, pose, colours = (values[0].double().round(decimals=_DIGITS).tolist() for values in params[:4])
     character = {
         "format_version": FORMAT_VERSION,
         "rig": {"name": rig.name, "fingerprint": rig.fingerprint},

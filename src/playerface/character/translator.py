@@ -42,6 +42,7 @@ class Translator(nn.Module):
         self.prior = SliderPrior(rig, config.prior)
         blocks = (AttentionBlock(config.width) for _ in range(config.blocks))
         self.body = nn.Sequential(nn.Linear(inputs, config.width), *blocks)
+        self.traits = rig.traits.defaults
         self.expressions = len(rig.expression_names)
         self.identity = _zeroed(config.width, len(rig.slider_names))
         self.expression = _zeroed(config.width, self.expressions) if expressive else None
@@ -55,7 +56,7 @@ class Translator(nn.Module):
             else:
                 expression = (self.expression(hidden) + _RESTING_EXPRESSION).sigmoid()
             identity = self.prior.sliders(self.identity(hidden))
-            return FaceParams(identity, expression, (_POSE_GAIN * self.pose(hidden)).tanh(), colours)
+            return FaceParams(identity, expression, (_POSE_GAIN * self.pose(hidden)).tanh(), colours, self.traits.expand(len(hidden), -1))
 
 
 def _zeroed(inputs: int, outputs: int) -> nn.Linear:

@@ -1,5 +1,6 @@
 """A character: its sliders, expressions and colours, and how they become vertices, pictures and files."""
 
+from playerface.rig.dressing import dressed
 from playerface.rig.gltf import write_glb
 from playerface.rig.lighting import random_lighting
 from playerface.rig.params import FaceParams
@@ -13,6 +14,7 @@ __all__ = [
     "FaceParams",
     "Rendering",
     "Rig",
+    "dressed",
     "load_rig",
     "plausible_colours",
     "random_faces",

@@ -1,5 +1,6 @@
 """Vertices and a painted surface become pixels."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
@@ -8,6 +9,7 @@ from torch import Tensor, nn
 
 from playerface.rig.mesh import Piece
 from playerface.rig.surface import Surface
+from playerface.rig.traits import Traits
 from playerface_render import Camera, Lighting, Rasteriser, Topology, sample_texture, shade, vertex_normals
 
 # A lash is a quarter of a millimetre wide. In a smaller picture it would only flicker; the painted lash line remains.
@@ -34,24 +36,32 @@ class _Detail(nn.Module):
 class SurfaceDrawer(nn.Module):
     labels: Tensor
 
-    def __init__(self, triangles: Tensor, pieces: Tensor, surface: Surface, backend: str = "auto") -> None:
+    def __init__(
+        self, triangles: Tensor, pieces: Tensor, surface: Surface, traits: Traits | None = None, backend: str = "auto"
+    ) -> None:
         super().__init__()
         self.surface = surface
+        self.traits = traits if traits and len(traits.marking) else None
         self.rasteriser = Rasteriser(backend)
         solid = pieces[triangles[:, 0]] != Piece.LASHES
         self.with_lashes = _Detail(triangles, surface.uv_triangles)
         self.without_lashes = _Detail(triangles[solid], surface.uv_triangles[solid])
         self.register_buffer("labels", surface.labels(), persistent=False)
-        self._layers: dict[int, Tensor] = {}
+        self._textures: dict[tuple[str, int], Tensor] = {}
 
-    def forward(self, vertices: Tensor, colours: Tensor, camera: Camera, lighting: Lighting, size: int) -> Drawing:
+    def forward(
+        self, vertices: Tensor, colours: Tensor, amounts: Tensor, camera: Camera, lighting: Lighting, size: int
+    ) -> Drawing:
+        """`amounts` are those of the traits."""
         detail = self.with_lashes if size >= _SMALLEST_SIZE_WITH_LASHES else self.without_lashes
         fragments = self.rasteriser.rasterise(camera.to_clip(vertices), detail.topology, size)
         normals = self.rasteriser.interpolate(vertex_normals(vertices, detail.topology), fragments)
         uv = self.rasteriser.interpolate(self.surface.uv[None], fragments, detail.uv_triangles)
-        layers = sample_texture(self._layers_for(size), uv, None).permute(0, 3, 1, 2)
-        albedo, gloss = (channels.permute(0, 2, 3, 1) for channels in self.surface.dye(layers, colours))
-        lit = shade(albedo, normals, lighting, gloss).clamp(0, 1)
+        albedo, gloss = self.surface.dye(self._sample(self.surface.layers, uv, size), colours)
+        if self.traits:
+            marks = self._sample(self.traits.marks, self.traits.in_window(uv), size)
+            albedo = self.traits.mark(albedo, marks, amounts, self.surface.pigments(colours))
+        lit = shade(albedo.permute(0, 2, 3, 1), normals, lighting, gloss.permute(0, 2, 3, 1)).clamp(0, 1)
         smooth = self.rasteriser.antialias(F.pad(lit, (0, 1), value=1.0) * fragments.mask, fragments)
         return Drawing(*smooth.split([3, 1], -1))
 
@@ -65,10 +75,11 @@ class SurfaceDrawer(nn.Module):
         texels = texture[(v * height).long().clamp(0, height - 1), (u * width).long().clamp(0, width - 1)]
         return texels * (fragments.triangle_ids >= 0)
 
-    def _layers_for(self, size: int) -> Tensor:
+    def _sample(self, texture: Callable[[int], Tensor], uv: Tensor, size: int) -> Tensor:
         shrink = max(1, round(max(self.labels.shape) / (_TEXELS_PER_PIXEL * size)))
+        key = texture.__name__, shrink
         # A cached tensor that was made in inference mode could not be used in a later training step.
         with torch.inference_mode(False):
-            layers = self._layers[shrink] if shrink in self._layers else self.surface.layers(shrink)[None]
-            self._layers[shrink] = layers.to(self.surface.uv)
-        return self._layers[shrink]
+            texels = self._textures[key] if key in self._textures else texture(shrink)[None]
+            self._textures[key] = texels.to(self.surface.uv)
+        return sample_texture(self._textures[key], uv, None).permute(0, 3, 1, 2)

@@ -20,12 +20,12 @@ _JPEG_QUALITY = 93
 
 @torch.no_grad()
 def write_glb(rig: Rig, params: FaceParams, path: Path) -> None:
-    """Identity and colours are baked in, the expression is the morph targets' default weights, the pose is left out."""
+    """The expression is the morph targets' default weights, the pose is left out, and the rest is baked in."""
     if len(params.identity) != 1:
         raise PlayerfaceError(f"{path}: a GLB holds one character, not {len(params.identity)}")
     count = len(rig.expression_names)
     faces = rig.neutral(1 + count)
-    faces.identity[:] = params.identity
+    faces.identity[:], faces.traits[:] = params.identity, params.traits
     faces.expression[1:] = torch.eye(count)
     # Skinning is linear in the blendshapes, so these differences reproduce any mixture of expressions exactly.
     positions = rig.vertices(faces)
@@ -50,7 +50,7 @@ def write_glb(rig: Rig, params: FaceParams, path: Path) -> None:
         ],
     )
     document = file.document
-    document.materials = [_material(rig, params.colours.to(rig.mesh.rest), file)]
+    document.materials = [_material(rig, params, file)]
     weights, names = params.expression[0].tolist(), {"targetNames": rig.expression_names}
     document.meshes = [gltf.Mesh(name="head", primitives=[primitive], weights=weights, extras=names)]
     document.nodes = [gltf.Node(name="character", mesh=0)]
@@ -59,8 +59,13 @@ def write_glb(rig: Rig, params: FaceParams, path: Path) -> None:
     path.write_bytes(file.finish())
 
 
-def _material(rig: Rig, colours: Tensor, file: "_File") -> gltf.Material:
+def _material(rig: Rig, params: FaceParams, file: "_File") -> gltf.Material:
+    colours, traits = params.colours.to(rig.mesh.rest), rig.traits
     albedo, gloss = rig.surface.dye(rig.surface.layers()[None], colours)
+    if len(traits.marking):
+        marked = (..., *traits.window_in(albedo.shape[-1]))
+        amounts, pigments = params.traits.to(colours), rig.surface.pigments(colours)
+        albedo[marked] = traits.mark(albedo[marked], traits.marks()[None], amounts, pigments)
     surface = gltf.PbrMetallicRoughness(
         baseColorTexture=file.add_texture(_EXPOSURE * albedo[0]),
         metallicRoughnessTexture=file.add_texture(0.85 - 0.8 * gloss[0, :, ::2, ::2].expand(3, -1, -1)),

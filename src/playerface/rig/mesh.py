@@ -14,6 +14,7 @@ class Piece(IntEnum):
     LASHES = 2
     TEETH = 3
     TONGUE = 4
+    HAIR = 5  # a hairstyle's own locks
 
 
 @dataclass(eq=False, repr=False)

@@ -15,3 +15,4 @@ class FaceParams(NamedTuple):
     expression: Tensor  # [B, expressions] in 0..1
     pose: Tensor  # [B, 6] in -1..1: translation x y z, then rotation x y z, each over its range
     colours: Tensor  # [B, 5, 3] sRGB in 0..1: each part's mean in a front render under the default light
+    traits: Tensor  # [B, traits] in 0..1: the base head, facial hair, lines and make-up

@@ -6,6 +6,7 @@ from torch import Tensor
 from playerface.rig.colours import human_colours, random_colours, with_contrast, without_cast
 from playerface.rig.params import NEUTRAL_SLIDER, FaceParams
 from playerface.rig.rig import Rig
+from playerface.rig.traits import FACIAL_HAIR, MASCULINITY
 
 # Each slider's own spread, on top of the rig's modes.
 SLIDER_SPREAD = 0.05
@@ -35,6 +36,7 @@ def random_faces(rig: Rig, count: int, generator: torch.Generator) -> FaceParams
         _random_expressions(rig, count, generator).to(modes),
         neutral.pose,
         random_colours(count, generator).to(modes),
+        _random_traits(rig, count, generator).to(modes),
     )
 
 
@@ -46,6 +48,20 @@ def plausible_colours(rig: Rig, colours: Tensor) -> Tensor:
     with torch.autocast(colours.device.type, enabled=False):
         balanced = without_cast(colours)
         return human_colours(with_contrast(balanced.where(balanced.isfinite(), rig.neutral(1).colours[0].to(colours))))
+
+
+def _random_traits(rig: Rig, count: int, generator: torch.Generator) -> Tensor:
+    """Mostly near the defaults. Facial hair comes whole or not at all, on the more masculine heads."""
+    defaults = rig.traits.defaults.cpu()
+    wanted, strength = torch.rand(2, count, len(defaults), generator=generator, device=generator.device).cpu()
+    traits = defaults.lerp(wanted, 0.8 * strength**2)
+    if MASCULINITY in rig.trait_names:
+        masculinity = rig.trait_names.index(MASCULINITY)
+        traits[:, masculinity] = wanted[:, masculinity]
+        bearded = (wanted[:, masculinity] > 0.6) & (strength[:, masculinity] < 0.4)
+        for name in set(FACIAL_HAIR) & set(rig.trait_names):
+            traits[:, rig.trait_names.index(name)] = bearded * wanted[:, rig.trait_names.index(name)].sqrt()
+    return traits
 
 
 def _random_expressions(rig: Rig, count: int, generator: torch.Generator) -> Tensor:

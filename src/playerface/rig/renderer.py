@@ -25,14 +25,14 @@ class Rendering(NamedTuple):
 
 
 class CharacterRenderer(nn.Module):
-    """Differentiable in identity, expression, pose and colours, and in full precision under autocast."""
+    """Differentiable in identity, expression, pose, colours and traits, and in full precision under autocast."""
 
     def __init__(self, rig: Rig, backend: str = "auto", skinning: str = "auto") -> None:
         super().__init__()
         self.rig = rig
         self.skinning = skinning
         self.views = {"aligned": aligned_view(rig), "portrait": portrait_view(rig)}
-        self.drawer = SurfaceDrawer(rig.mesh.triangles, rig.mesh.pieces, rig.surface, backend)
+        self.drawer = SurfaceDrawer(rig.mesh.triangles, rig.mesh.pieces, rig.surface, rig.traits, backend)
 
     def forward(
         self,
@@ -50,9 +50,8 @@ class CharacterRenderer(nn.Module):
         camera, pivot_depth = self.views[view]
         vertices = self.rig.vertices(params, self.skinning, pivot_depth=pivot_depth)
         with torch.autocast(vertices.device.type, enabled=False):
-            drawing = self.drawer(
-                vertices, params.colours.to(vertices.dtype), camera, lighting or DEFAULT_LIGHTING, size * supersample
-            )
+            colours, traits = params.colours.to(vertices.dtype), params.traits.to(vertices.dtype)
+            drawing = self.drawer(vertices, colours, traits, camera, lighting or DEFAULT_LIGHTING, size * supersample)
             colour, alpha = (layer.permute(0, 3, 1, 2) for layer in drawing)
             if supersample > 1:
                 colour, alpha = F.avg_pool2d(colour, supersample), F.avg_pool2d(alpha, supersample)

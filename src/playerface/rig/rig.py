@@ -1,7 +1,7 @@
 """A character's head, and how parameters deform it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import torch
 import torch.nn.functional as F
@@ -10,10 +10,12 @@ from torch import Tensor, nn
 from playerface.bundle import fingerprint
 from playerface.rig.anchors import Anchors
 from playerface.rig.colours import AVERAGE_COLOURS
+from playerface.rig.hair import Hairstyles
 from playerface.rig.mesh import Mesh
 from playerface.rig.params import COLOUR_NAMES, NEUTRAL_SLIDER, POSE_SIZE, FaceParams
 from playerface.rig.skeleton import Skeleton
 from playerface.rig.surface import Surface
+from playerface.rig.traits import Traits
 from playerface.rig.transforms import about, compose, rotation
 from playerface_data.landmarks import COUNT, five_points
 from playerface_render import skin
@@ -29,11 +31,14 @@ class Description:
     slider_names: list[str]
     expression_names: list[str]
     licences: list[str]
+    trait_names: list[str] = field(default_factory=list)
+    hairstyle_names: list[str] = field(default_factory=list)  # the first is the head's own hair
 
 
 class Rig(nn.Module):
     colour_names = COLOUR_NAMES
     identity_modes: Tensor  # [K, sliders]: ways in which people differ, each one standard deviation; K may be 0
+    shapes: Tensor  # [expressions + traits that have a shape, V, 3]
     free: Tensor  # [sliders] bool
     rest_five_points: Tensor  # [5, 3]
     translation_range: Tensor  # [3] metres
@@ -46,15 +51,21 @@ class Rig(nn.Module):
         anchors: Anchors,
         surface: Surface,
         identity_modes: Tensor,
+        traits: Traits | None = None,
+        hairstyles: Hairstyles | None = None,
     ) -> None:
         super().__init__()
         self.description = description
         self.name = description.name
         self.slider_names = description.slider_names
         self.expression_names = description.expression_names
+        self.trait_names, self.hairstyle_names = description.trait_names, description.hairstyle_names
         self.mesh, self.skeleton, self.anchors, self.surface = mesh, skeleton, anchors, surface
         self.register_buffer("identity_modes", identity_modes, persistent=False)
         self.fingerprint = fingerprint(dict(self.named_buffers()))
+        # These go by name and are outside the fingerprint, so a rig can gain some and still open its characters.
+        self.traits, self.hairstyles = traits or Traits.none(len(mesh.rest)), hairstyles
+        self.register_buffer("shapes", torch.cat([mesh.blendshapes, self.traits.shapes]), persistent=False)
 
         five = torch.from_numpy(five_points(anchors.points(mesh.rest[anchors.vertices])[:COUNT].numpy()))
         self.eye_distance = float((five[0] - five[1]).norm())
@@ -74,6 +85,7 @@ class Rig(nn.Module):
             expression=rest.new_zeros(batch, len(self.expression_names)),
             pose=rest.new_zeros(batch, POSE_SIZE),
             colours=rest.new_tensor(AVERAGE_COLOURS).repeat(batch, 1, 1),
+            traits=self.traits.defaults.repeat(batch, 1),
         )
 
     def vertices(
@@ -88,10 +100,11 @@ class Rig(nn.Module):
             pivot = self.face_centre - F.pad(pose.new_full((1,), pivot_depth), (2, 0))
             placed = about(pivot, turn, pose[:, :3] * self.translation_range)
             transforms = compose(placed[:, None], self.skeleton(identity))
+            reshaping = (params.traits.to(identity) - self.traits.defaults)[:, self.traits.shaping]
             return skin(
                 mesh.rest[chosen],
-                mesh.blendshapes[:, chosen],
-                expression,
+                self.shapes[:, chosen],
+                torch.cat([expression, reshaping], 1),
                 mesh.joints[chosen],
                 mesh.weights[chosen],
                 transforms,

@@ -8,10 +8,12 @@ from torch import Tensor
 from playerface.bundle import ASSETS, Bundle, under
 from playerface.errors import PlayerfaceError
 from playerface.rig.anchors import Anchors
+from playerface.rig.hair import Hairstyles
 from playerface.rig.mesh import Mesh
 from playerface.rig.rig import Description, Rig
 from playerface.rig.skeleton import Skeleton
 from playerface.rig.surface import Surface
+from playerface.rig.traits import Traits
 
 DEFAULT_RIG = ASSETS / "default_rig.safetensors"
 
@@ -30,6 +32,8 @@ def load_rig(path: Path | None = None) -> Rig:
             Anchors(**under("anchors", tensors)),
             Surface(**under("surface", tensors)),
             tensors["identity_modes"],
+            Traits(**traits) if (traits := under("traits", tensors)) else None,
+            Hairstyles(**hairstyles) if (hairstyles := under("hairstyles", tensors)) else None,
         )
     except (KeyError, IndexError, TypeError, ValueError) as error:
         raise PlayerfaceError(f"{path}: the rig is incomplete or damaged ({error})") from error

@@ -39,7 +39,7 @@ def find_landmarks(head: Head, surface: Surface, predict: Predictor) -> Floats:
         width = np.ptp(eyes[:, 0]) * random.uniform(2.8, 3.8)
         x, y, z = eyes.mean(0) + width * (random.uniform(-0.04, 0.04, 3) + np.array([0, -0.1, _DISTANCE]))
         camera = Camera((x, y, z), _DISTANCE, width * (_DISTANCE - 2), width * (_DISTANCE + 2))
-        colour, alpha = drawer(vertices, colours[None], camera, DEFAULT_LIGHTING, _SIZE)
+        colour, alpha = drawer(vertices, colours[None], torch.zeros(1, 0), camera, DEFAULT_LIGHTING, _SIZE)
         points = predict(((colour + (1 - alpha) * BACKGROUND_GREY)[0].clamp(0, 1) * 255).byte().numpy())
         if points is not None:
             found.append((points - 0.5) * (width, -width) + (x, y))
