@@ -1,6 +1,6 @@
 # Targets set up and use .venv/. With PYTHON=/path/to/python they use that environment and install nothing.
 .DEFAULT_GOAL := help
-.PHONY: help setup test lint train-pokerface asset-tools rig asset-stores encoder parser starter
+.PHONY: help setup test lint train-pokerface asset-tools rig asset-stores encoder parser stylist starter ablations
 
 ifdef PYTHON
 ENVIRONMENT :=
@@ -39,8 +39,8 @@ ON_GPU = $(filter-out 0,$(GPUS))
 # The checksum of the full path keeps two data sets with one folder name apart.
 DATA_NAME = $(shell basename "$(FOLDER)" | tr -c 'A-Za-z0-9\n' -)-$(shell cd "$(FOLDER)" 2>/dev/null && pwd -P | cksum | cut -c1-4)
 FOLDER = $(patsubst ~/%,$(HOME)/%,$(DATA))
-PRESET ?= pokerface/$(if $(DATA),$(if $(ON_GPU),gpu,cpu),rendered)
-SIZE ?= $(if $(filter pokerface/cpu pokerface/tiny,$(PRESET)),128,256)
+PRESET ?= pokerface/$(if $(DATA),starter$(if $(ON_GPU),-gpu),rendered)
+SIZE ?= $(if $(filter pokerface/cpu pokerface/tiny,$(PRESET)),128,$(if $(filter pokerface/starter%,$(PRESET)),144,256))
 IS_STORE = $(shell test -f "$(FOLDER)/store.json" && echo yes)
 STORE ?= $(if $(IS_STORE),$(FOLDER),stores/$(DATA_NAME)-$(SIZE))
 RUN ?= runs/pokerface/$(basename $(notdir $(PRESET)))$(if $(DATA),-$(DATA_NAME))
@@ -55,7 +55,7 @@ DLIB ?= /usr/share/dlib/shape_predictor_68_face_landmarks.dat
 START ?= shipped
 
 asset-tools: setup
-	$(if $(ENVIRONMENT),$(PYTHON) -m pip install -q -e '.[assets]' && $(PYTHON) -m pip install -q --no-deps anny==0.6.2)
+	$(if $(ENVIRONMENT),$(PYTHON) -m pip install -q -e '.[assets,judge]' && $(PYTHON) -m pip install -q --no-deps anny==0.6.2)
 
 rig: asset-tools ## Rebuild the default character [DLIB=68-point predictor]
 	"$(PYTHON)" -m playerface.rigging src/playerface/assets/default_rig.safetensors --predictor "$(DLIB)"
@@ -70,13 +70,19 @@ asset-stores: asset-tools
 encoder: asset-stores ## Train the shipped encoder further: CELEBA= MASKS= SFHQ= TEACHER= [START= for scratch]
 	$(PLAYERFACE) train recogniser/encoder "model.teacher=$(TEACHER)" "model.start_from=$(START)" \
 		data.root=stores/assets/celeba "data.mixed_with=[stores/assets/sfhq,stores/assets/renders]" \
-		"data.shares=[56,3,5]" $(ARGS)
+		"data.shares=[52,3,9]" $(ARGS)
 
 parser: asset-stores ## Train the shipped parser further: CELEBA= MASKS= SFHQ= [START= for scratch]
 	$(PLAYERFACE) train parser/small "model.start_from=$(START)" data.root=stores/assets/masks \
 		"data.mixed_with=[stores/assets/celeba,stores/assets/sfhq,stores/assets/renders]" \
 		"data.shares=[8,15,2,7]" $(ARGS)
 
-starter: ## Train the shipped predictor afresh, into runs/starter/: CELEBA=
-	$(if $(CELEBA),,$(error name the folder CELEBA=))
-	$(MAKE) train-pokerface "DATA=$(CELEBA)" PRESET=pokerface/cpu RUN=runs/starter
+stylist: asset-stores ## Train the shipped stylist afresh, on the shipped encoder: CELEBA= MASKS= SFHQ=
+	"$(PYTHON)" -m playerface.training.stylist stores/assets/celeba "$(CELEBA)" runs/stylist/model.safetensors
+
+starter: asset-stores ## Train the shipped predictor afresh: CELEBA= MASKS= SFHQ=
+	$(PLAYERFACE) train pokerface/starter run.dir=runs/starter data.root=stores/assets/celeba \
+		"data.mixed_with=[stores/assets/sfhq]" "data.shares=[6,1]" $(ARGS)
+
+ablations: asset-stores ## The paper's Table 2 and Fig. 7, at a small budget: CELEBA= MASKS= SFHQ= LONDON= LFW=
+	"$(PYTHON)" tests/benchmarks/ablations.py stores/assets/celeba "$(LONDON)" "$(LFW)" runs/ablations

@@ -16,7 +16,7 @@ from playerface_data.augment import AugmentConfig, Augmenter
 from playerface_data.batches import FaceBatch, Faces
 from playerface_data.errors import DataError
 from playerface_data.neutral_pool import POOL_SIZE, choose_pool
-from playerface_data.sampling import Draw, Stream, apportion
+from playerface_data.sampling import Companions, Draw, Stream, apportion
 from playerface_data.store import Split, Store
 
 
@@ -28,6 +28,7 @@ class DataConfig:
     shares: list[float] = field(default_factory=list)  # of each batch, per store; by default their sizes
     size: int = 256
     batch_size: int = 16  # per process
+    pairs: bool = False  # whether the second half of a batch shows the people of the first half again
     pool_batch_size: int = 8  # neutral faces added to each batch, where a model has a pool
     pool_size: int = POOL_SIZE
     validation_faces: int = 2048  # at most
@@ -38,7 +39,10 @@ class DataConfig:
         stores = 1 + len(self.mixed_with)
         if self.shares and (len(self.shares) != stores or min(self.shares) <= 0):
             raise DataError(f"data.shares: needs one positive number for each of the {stores} stores")
-        for name, least in ("batch_size", stores), ("pool_batch_size", 1), ("validation_faces", 2), ("size", 32):
+        if self.pairs and self.batch_size % 2:
+            raise DataError("data.batch_size: must be even with data.pairs")
+        limits = {"batch_size": stores * (1 + self.pairs), "pool_batch_size": 1, "validation_faces": 2, "size": 32}
+        for name, least in limits.items():
             if getattr(self, name) < least:
                 raise DataError(f"data.{name}: must be at least {least}")
 
@@ -49,10 +53,12 @@ class FaceDataModule(LightningDataModule):
         self.config, self.seed = config, seed
         self.stores = [Store(Path(root)) for root in (config.root, *config.mixed_with)]
         rows = [self._rows(store, Split.TRAIN) for store in self.stores]
-        counts = apportion(config.batch_size, config.shares or [len(some) for some in rows])
+        counts = apportion(config.batch_size // (1 + config.pairs), config.shares or [len(some) for some in rows])
         self.streams: list[Stream] = []
         for store, (some, count) in enumerate(zip(rows, counts, strict=True)):
             self._add_stream(store, some, count)
+        people = (store.labels["person"] for store in self.stores)
+        self.companions = list(map(Companions, people, rows)) if config.pairs else None
         self.training_faces = sum(map(len, rows))
         held_out = self._rows(self.stores[0], Split.VALIDATION)
         self.validation_rows = np.random.default_rng(0).permutation(held_out)[: config.validation_faces]
@@ -71,7 +77,11 @@ class FaceDataModule(LightningDataModule):
         return torch.from_numpy(store.labels["landmarks"][store.rows(Split.TRAIN)])
 
     def batch(self, number: int) -> list[Draw]:
-        return [draw for stream in self.streams for draw in stream.batch(number)]
+        streams = [stream.batch(number) for stream in self.streams]
+        draws = [*itertools.chain(*streams[: len(self.stores)])]
+        if self.companions:
+            draws += [self.companions[draw.store].of(draw) for draw in draws]
+        return [*draws, *itertools.chain(*streams[len(self.stores) :])]
 
     def showcase(self, count: int) -> FaceBatch:
         """The same validation faces every time."""

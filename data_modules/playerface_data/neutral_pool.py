@@ -44,10 +44,13 @@ def measure_cues(landmarks: NDArray[np.float32]) -> Cues:
     )
 
 
+def is_calm(labels: np.ndarray) -> NDArray[np.bool_]:
+    """For each of a store's labels, whether the face is frontal and expressionless."""
+    still = (np.stack(measure_cues(labels["landmarks"]), 1) < _LIMITS).all(1)
+    return still & (labels["smiling"] != 1) & (labels["mouth_open"] != 1)
+
+
 def choose_pool(store: Store, size: int = POOL_SIZE) -> NDArray[np.int64]:
     """Rows of the store. A random few of those that pass: the very stillest would all have small mouths."""
     rows = store.rows(Split.TRAIN)
-    labels = store.labels[rows]
-    calm = (np.stack(measure_cues(labels["landmarks"]), 1) < _LIMITS).all(1)
-    passed = rows[calm & (labels["smiling"] != 1) & (labels["mouth_open"] != 1)]
-    return np.sort(np.random.default_rng(0).permutation(passed)[:size])
+    return np.sort(np.random.default_rng(0).permutation(rows[is_calm(store.labels[rows])])[:size])

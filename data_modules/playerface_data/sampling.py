@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from playerface_data.store import UNKNOWN
+
 
 class Draw(NamedTuple):
     store: int
@@ -31,6 +33,21 @@ class Stream:
             self._draws = np.column_stack([random.permutation(self.rows), random.integers(2**62, size=len(self.rows))])
             self._pass = number
         return Draw(self.store, *self._draws[offset].tolist())
+
+
+class Companions:
+    """Finds another photo of the same person, or failing that the same photo under another augmentation."""
+
+    def __init__(self, people: NDArray[np.int32], rows: NDArray[np.int64]) -> None:
+        self.people = people
+        self.rows = rows[np.argsort(people[rows], kind="stable")]
+        self.sorted_people = people[self.rows]
+
+    def of(self, draw: Draw) -> Draw:
+        person, seed = self.people[draw.row], draw.seed + 1
+        album = self.rows[slice(*np.searchsorted(self.sorted_people, (person, person + 1)))]
+        others = album[album != draw.row] if person != UNKNOWN else []
+        return Draw(draw.store, int(others[seed % len(others)]) if len(others) else draw.row, seed)
 
 
 def apportion(total: int, shares: Sequence[float]) -> list[int]:

@@ -20,7 +20,7 @@ _HEADER = "playerface"
 
 @dataclass(frozen=True)
 class Bundle:
-    kind: str  # "pokerface", "recogniser", "parser" or "rig"
+    kind: str  # "pokerface", "recogniser", "parser", "stylist" or "rig"
     tensors: dict[str, Tensor]
     settings: dict[str, Any]  # all that it takes to rebuild the owner of the tensors
     fingerprints: dict[str, str] = field(default_factory=dict)  # of the rig and frozen networks that it was made with

@@ -3,16 +3,18 @@ import torch
 
 from playerface.character import losses
 from playerface.character.adversary import Discriminator, NeutralPool, contest
+from playerface.character.appearance import Appearance
 from playerface.character.translator import Translator, TranslatorConfig
 
 
 def test_translators_start_neutral_and_keep_their_bans(default_rig):
     features, neutral = torch.randn(3, 8), default_rig.neutral(3)
+    appearance = Appearance(neutral.colours, neutral.traits)
     reference = Translator(8, default_rig, TranslatorConfig(16, 1), expressive=False)
-    assert all(map(torch.equal, reference(features, neutral.colours), neutral))
+    assert all(map(torch.equal, reference(features, appearance), neutral))
     for parameter in reference.parameters():
         torch.nn.init.normal_(parameter)
-    params = reference(features, neutral.colours)
+    params = reference(features, appearance)
     assert torch.equal((params.identity != 0.5).any(0), default_rig.free)
     assert not params.expression.any()
 

@@ -55,7 +55,8 @@ def test_render_gives_the_created_picture_again(made, tmp_path, options, same):
         ('"nose_tip.ty"', '"nose_top.ty"', "nose_top.ty"),
         ('"nose_tip.tx": 0.5', '"nose_tip.tx": 50', "nose_tip.tx is 50"),
         ('"fingerprint": "', '"fingerprint": "0', "made for the rig"),
-        ('"format_version": 1', '"format_version": 2', "newer playerface"),
+        ('"format_version": 2', '"format_version": 3', "newer playerface"),
+        ('"hairstyle": "', '"hairstyle": "x', "the hairstyle 'x"),
         ("{", "<", "not a character file"),
     ],
 )

@@ -10,6 +10,7 @@ from playerface_data.augment import AugmentConfig, Augmenter
 from playerface_data.modules import DataConfig, FaceDataModule, NeutralPoolDataModule, PairDataModule
 from playerface_data.neutral_pool import choose_pool
 from playerface_data.parts import Part
+from playerface_data.sampling import Companions
 from playerface_data.store import Face, Split, StoreWriter
 
 
@@ -88,3 +89,16 @@ def test_the_pool_takes_only_frontal_poker_faces_of_the_training_split(default_r
     splits, smiling = [Split.TRAIN] * 6 + [Split.TEST], [-1] * 5 + [1, -1]
     writer.append([Face("", image, points[row], row, splits[row], smiling[row]) for row in range(7)])
     assert choose_pool(writer.finish()).tolist() == [0]
+
+
+def test_a_paired_batch_shows_each_person_twice_before_the_pool(rendered_store):
+    data = module(NeutralPoolDataModule, rendered_store, pairs=True, pool_batch_size=1)
+    people = np.where(np.arange(96) < 72, np.arange(96) // 6, -1).astype(np.int32)
+    rows = rendered_store.rows(Split.TRAIN)
+    data.companions = [Companions(people, rows)]
+    for number in range(40):
+        *paired, pooled = data.batch(number)
+        assert pooled.row in data.pool and len(paired) == 4
+        for one, other in zip(paired[:2], paired[2:], strict=True):
+            assert people[one.row] == people[other.row] and other.row in rows and one.seed != other.seed
+            assert (one.row == other.row) == (people[one.row] < 0)

@@ -60,6 +60,7 @@ def test_an_onnx_recogniser_gives_what_onnx_itself_does(shared):
     session = ReferenceEvaluator(path)
     (expected,) = session.run(None, {session.input_names[0]: image[..., 16:128, 16:128].numpy() * 2 - 1})
     np.testing.assert_allclose(load_recogniser(path).raw(image), expected, atol=1e-3)
+    np.testing.assert_allclose(load_recogniser(path).raw(image.requires_grad_()).detach(), expected, atol=1e-3)
 
 
 def test_missing_or_wrong_weights_stop_with_the_remedy(tmp_path, monkeypatch):

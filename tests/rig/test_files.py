@@ -15,7 +15,7 @@ from playerface.rig.storage import DEFAULT_RIG
 
 
 def test_the_shipped_rig_is_small(default_rig):
-    assert DEFAULT_RIG.stat().st_size < 5e6
+    assert DEFAULT_RIG.stat().st_size < 7e6
     assert len(default_rig.mesh.triangles) < 20_000
 
 

@@ -139,5 +139,5 @@ def test_training_can_follow_inference_mode(default_rig):
 
 
 def test_an_unknown_view_is_refused(character_renderer):
-    with pytest.raises(PlayerfaceError, match="aligned or portrait"):
+    with pytest.raises(PlayerfaceError, match="face or portrait"):
         character_renderer(character_renderer.rig.neutral(1), 32, "side")

@@ -40,7 +40,12 @@ def logged_steps(folder, key):
 
 def test_wandb_gets_every_measure_and_the_discriminator_joins_late(tiny_run):
     (offline,) = tiny_run.glob("wandb/offline-run-*/*.wandb")
-    terms = [f"{kind}/{weight.name}" for kind in ("loss", "weighted_loss") for weight in fields(LossWeights)]
+    terms = [
+        f"{kind}/{weight.name}"
+        for kind in ("loss", "weighted_loss")
+        for weight in fields(LossWeights)
+        if weight.default
+    ]
     norms = [f"gradient_norm/{name}" for name in ("auxiliary", "translator", "reference", "discriminator")]
     others = ["sliders/spread", "throughput/faces_per_second", "validation/landmark_error_of_mean_face"]
     assert [key for key in terms + norms + others if key.encode() not in offline.read_bytes()] == []
@@ -140,3 +145,14 @@ def test_the_shipped_networks_train_on_from_their_weights(run, preset, load, mor
     assert Bundle.load(path, preset.split("/")[0]).licences
     before, after = (torch.cat([p.flatten() for p in load(source).parameters()]) for source in ("shipped", str(path)))
     assert torch.cosine_similarity(before, after, 0) > 0.8 and not torch.equal(before, after)
+
+
+def test_the_starters_recipe_resumes_exactly_and_refines_appearance(rendered_store, default_rig, tmp_path):
+    small = ["data.batch_size=4", "data.validation_faces=4", "model.warm_up=0", "model.decay_share=0"]
+    for name, steps in ("whole", 3), ("parts", 2), ("parts", 3):
+        places = [f"data.root={rendered_store.root}", f"run.dir={tmp_path / name}", f"trainer.max_steps={steps}"]
+        bundle = train("pokerface/starter", [*small, *places, "model.predictor.translator.width=32"])
+    torch.testing.assert_close(state(tmp_path / "parts"), state(tmp_path / "whole"), rtol=0, atol=0)
+    assert state(tmp_path / "whole")["smile_leak.leak"].any()
+    predictor, photo = load_predictor(bundle, default_rig).network, torch.rand(1, 3, 144, 144)
+    assert not predictor(photo).traits.equal(predictor.read(photo).appearance.traits)

@@ -1,11 +1,13 @@
 """CelebA, in its official and Kaggle layouts."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from playerface_data.errors import DataError
 from playerface_data.sources.photo import PICTURE_SUFFIXES, Photo, Tree, read_rows
 from playerface_data.store import UNKNOWN, Split
 
+ATTRIBUTE_FILES = ("list_attr_celeba.txt", "list_attr_celeba.csv")
 _LAST_TRAINING_PHOTO = 162_770
 _LAST_VALIDATION_PHOTO = 182_637
 
@@ -18,7 +20,7 @@ def read(tree: Tree) -> list[Photo]:
         return []
     people = read_people(tree)
     splits = _read_splits(tree.find("list_eval_partition.txt", "list_eval_partition.csv"))
-    moods = read_moods(tree.find("list_attr_celeba.txt", "list_attr_celeba.csv"))
+    moods = read_moods(tree.find(*ATTRIBUTE_FILES))
     by_stem = {path.stem: path for path in pictures}  # the JPEG and PNG releases hold the same photos
     return [
         Photo(path, people.get(stem), splits.get(stem, official_split(stem)), *moods.get(stem, (UNKNOWN, UNKNOWN)))
@@ -40,18 +42,23 @@ def read_people(tree: Tree) -> dict[str, str]:
 
 def read_moods(path: Path | None) -> dict[str, tuple[int, int]]:
     """Whether each photo is smiling and has its mouth open."""
-    if path is None:
-        return {}
-    header = next(([cell.lower() for cell in row] for row in read_rows(path) if "smiling" in map(str.lower, row)), [])
-    if "mouth_slightly_open" not in header:
-        raise DataError(f"{path}: no header line with Smiling and Mouth_Slightly_Open")
+    found = read_attributes(path, ("Smiling", "Mouth_Slightly_Open")) if path else {}
+    return {stem: (smiling, mouth_open) for stem, (smiling, mouth_open) in found.items()}
+
+
+def read_attributes(path: Path, names: Sequence[str]) -> dict[str, list[int]]:
+    """For each photo's stem, 1 or 0 for each of the attributes."""
+    wanted = [name.lower() for name in names]
+    rows = ([cell.lower() for cell in row] for row in read_rows(path))
+    header = next((row for row in rows if set(wanted) <= set(row)), None)
+    if header is None:
+        raise DataError(f"{path}: no header line with {' and '.join(names)}")
     # Counted from the right, since only some releases name the first column.
-    columns = [header.index(name) - len(header) for name in ("smiling", "mouth_slightly_open")]
-    moods = {}
-    for stem, cells in _listing(path, len(header) - 1).items():
-        smiling, mouth_open = (_one_of(path, stem, cells[column], (-1, 0, 1)) for column in columns)
-        moods[stem] = int(smiling > 0), int(mouth_open > 0)
-    return moods
+    columns = [header.index(name) - len(header) for name in wanted]
+    return {
+        stem: [int(_one_of(path, stem, cells[column], (-1, 0, 1)) > 0) for column in columns]
+        for stem, cells in _listing(path, len(header) - 1).items()
+    }
 
 
 def _read_splits(path: Path | None) -> dict[str, Split]:

@@ -2,16 +2,30 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
+from PIL import Image
 from torch import Tensor
 
 from playerface.errors import PlayerfaceError
 from playerface.rig import FaceParams, Rig
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+SKIN_SUFFIX = ".skin.png"
 _DIGITS = 4
+
+
+class Character(NamedTuple):
+    params: FaceParams  # one row
+    hairstyle: str | None = None
+    skin: NDArray[np.uint8] | None = None  # see `dressed`
+
+
+def skin_path(character: Path) -> Path:
+    return character.with_suffix(SKIN_SUFFIX)
 
 
 def check_rig(path: Path, name: str, fingerprint: str, rig: Rig) -> None:
@@ -21,13 +35,21 @@ def check_rig(path: Path, name: str, fingerprint: str, rig: Rig) -> None:
         )
 
 
-def write_character(path: Path, rig: Rig, params: FaceParams, photo_digest: str) -> None:
-    identity, expression, pose, colours = (values[0].double().round(decimals=_DIGITS).tolist() for values in params[:4])
+def write_character(path: Path, rig: Rig, made: Character, photo_digest: str) -> None:
+    rounded = (values[0].double().round(decimals=_DIGITS).tolist() for values in made.params)
+    identity, expression, pose, colours, traits = rounded
+    if made.skin is None:
+        skin_path(path).unlink(missing_ok=True)  # an earlier run's, which nothing would name any more
+    else:
+        Image.fromarray(made.skin).save(skin_path(path), compress_level=3)
     character = {
         "format_version": FORMAT_VERSION,
         "rig": {"name": rig.name, "fingerprint": rig.fingerprint},
         "identity": dict(zip(rig.slider_names, identity, strict=True)),
         "colours": dict(zip(rig.colour_names, colours, strict=True)),
+        "traits": dict(zip(rig.trait_names, traits, strict=True)),
+        "hairstyle": made.hairstyle,
+        "texture": None if made.skin is None else skin_path(path).name,
         # What the photo showed besides the person; the character itself is neutral.
         "photo": {
             "digest": photo_digest,
@@ -45,7 +67,7 @@ def photo_digest_in(path: Path) -> str | None:
         return None
 
 
-def read_character(path: Path, rig: Rig) -> FaceParams:
+def read_character(path: Path, rig: Rig) -> Character:
     """The neutral character, facing the camera."""
     try:
         character = json.loads(path.read_bytes())
@@ -53,14 +75,29 @@ def read_character(path: Path, rig: Rig) -> FaceParams:
             raise PlayerfaceError(f"{path}: format version {character['format_version']} needs a newer playerface")
         check_rig(path, character["rig"]["name"], character["rig"]["fingerprint"], rig)
         neutral = rig.neutral()
-        return neutral._replace(
+        params = neutral._replace(
             identity=with_values(neutral.identity, rig.slider_names, character["identity"], str(path)),
             colours=with_values(neutral.colours, list(rig.colour_names), character["colours"], str(path)),
+            traits=with_values(neutral.traits, rig.trait_names, character.get("traits", {}), str(path)),
         )
+        hairstyle, texture = character.get("hairstyle"), character.get("texture")
+        if hairstyle is not None and hairstyle not in rig.hairstyle_names:
+            raise PlayerfaceError(f"{path}: the hairstyle {hairstyle!r} is not one of {rig.hairstyle_names}")
+        return Character(params, hairstyle, None if texture is None else _read_skin(path, texture))
     except KeyError as error:
         raise PlayerfaceError(f"{path}: not a character file; it lacks {error}") from error
     except (ValueError, TypeError, AttributeError) as error:
         raise PlayerfaceError(f"{path}: not a character file ({error})") from error
+
+
+def _read_skin(character: Path, name: str) -> NDArray[np.uint8]:
+    if Path(name).name != name:
+        raise PlayerfaceError(f"{character}: its texture must be a file beside it, not {name!r}")
+    try:
+        with Image.open(character.with_name(name)) as picture:
+            return np.asarray(picture.convert("RGBA"))
+    except (OSError, Image.DecompressionBombError) as error:
+        raise PlayerfaceError(f"{character}: cannot read its texture {name} ({error})") from error
 
 
 def with_values(defaults: Tensor, names: list[str], values: dict[str, Any], origin: str) -> Tensor:

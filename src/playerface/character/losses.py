@@ -23,6 +23,13 @@ class LossWeights:
     pose_size: float = 0.1  # beta_pose
     image_agreement: float = 0.1  # beta_image
     slider_agreement: float = 0.1  # beta_ref
+    # The rest are not in the paper.
+    same_person: float = 0.0  # needs `data.pairs`
+    smile_leak: float = 0.0  # likewise
+    appearance_change: float = 0.0
+    lumps: float = 0.0
+    outline: float = 0.0
+    poker_face: float = 0.0
 
 
 def identity(photo: Tensor, render: Tensor) -> Tensor:

@@ -8,9 +8,9 @@ from pathlib import Path
 import torch
 from PIL import Image
 
-from playerface.character.file import read_character, with_values
+from playerface.character.file import Character, read_character, with_values
 from playerface.errors import PlayerfaceError
-from playerface.rig import CharacterRenderer, FaceParams, load_rig
+from playerface.rig import CharacterRenderer, Rig, dressed, load_rig
 from playerface.rig.rig import ROTATION_RANGE
 from playerface_data.pictures import as_pixels
 
@@ -31,19 +31,33 @@ class Shot:
             raise PlayerfaceError("yaw and pitch: must be numbers of degrees")
 
 
-@torch.no_grad()
-def draw_portrait(renderer: CharacterRenderer, character: FaceParams, shot: Shot) -> Image.Image:
-    posed = character._replace(
-        expression=with_values(character.expression, renderer.rig.expression_names, {**shot.expression}, "expression"),
-        pose=torch.tensor([[0, 0, 0, shot.pitch, shot.yaw, 0]]).deg2rad() / ROTATION_RANGE,
-    )
-    return Image.fromarray(as_pixels(renderer(posed, shot.size, "portrait", supersample=2).image)[0])
+class Studio:
+    def __init__(self, rig: Rig) -> None:
+        self.rig = rig
+        self._last: tuple[Character, CharacterRenderer] | None = None
+
+    def renderer(self, character: Character) -> CharacterRenderer:
+        """Of the rig in this character's hair and skin."""
+        last = self._last
+        if last is None or last[0].hairstyle != character.hairstyle or last[0].skin is not character.skin:
+            last = self._last = character, CharacterRenderer(dressed(self.rig, character.hairstyle, character.skin))
+        return last[1]
+
+    @torch.no_grad()
+    def portrait(self, character: Character, shot: Shot) -> Image.Image:
+        resting = torch.zeros_like(character.params.expression)
+        posed = character.params._replace(
+            expression=with_values(resting, self.rig.expression_names, {**shot.expression}, "expression"),
+            pose=torch.tensor([[0, 0, 0, shot.pitch, shot.yaw, 0]]).deg2rad() / ROTATION_RANGE,
+        )
+        drawn = self.renderer(character)(posed, shot.size, "portrait", supersample=2)
+        return Image.fromarray(as_pixels(drawn.image)[0])
 
 
 def render_character(character: Path, out: Path, rig: Path | None = None, shot: Shot | None = None) -> None:
     if out.suffix.lower() not in (".png", ".jpg", ".jpeg", ".webp"):
         raise PlayerfaceError(f"{out}: the picture's name must end in .png, .jpg or .webp")
-    renderer = CharacterRenderer(load_rig(rig))
-    picture = draw_portrait(renderer, read_character(character, renderer.rig), shot or Shot())
+    studio = Studio(load_rig(rig))
+    picture = studio.portrait(read_character(character, studio.rig), shot or Shot())
     out.parent.mkdir(parents=True, exist_ok=True)
     picture.save(out)

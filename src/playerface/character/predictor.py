@@ -10,16 +10,19 @@ from torch import Tensor, nn
 from playerface import config as settings
 from playerface.bundle import Bundle, fingerprint, in_half_precision, under
 from playerface.character import auxiliary
+from playerface.character.appearance import Appearance
 from playerface.character.file import check_rig
+from playerface.character.stylist import load_stylist, styled
 from playerface.character.translator import Translator, TranslatorConfig
 from playerface.errors import PlayerfaceError
 from playerface.perception.colours import measure_colours
 from playerface.perception.parser import Parsing, build_parser
 from playerface.perception.recogniser import build_recogniser
-from playerface.perception.weights import load_weights
+from playerface.perception.weights import load_weights, locate
 from playerface.rig import FaceParams, Rig, plausible_colours
 
 _FROZEN = ("recogniser", "parser")
+_UNTRAINED = (*_FROZEN, "stylist")
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ class Observation(NamedTuple):
 class PhotoReading(NamedTuple):
     observation: Observation
     parts: Tensor  # [B, S, S]
-    colours: Tensor  # [B, 5, 3]
+    appearance: Appearance  # before the translator refines it
 
 
 class Predictor(nn.Module):
@@ -55,6 +58,7 @@ class Predictor(nn.Module):
             self.auxiliary = auxiliary.ParserAuxiliary(self.parser.feature_widths[-1])
         self.feature_width = self.recogniser.width + (auxiliary.WIDTH if self.auxiliary else 0)
         self.translator = Translator(self.feature_width, rig, config.translator, expressive=True)
+        self.stylist = load_stylist() if config.translator.appearance else None
 
     def observe(self, image: Tensor, parsing: Parsing | None = None) -> Observation:
         embedding = self.recogniser(image)
@@ -70,19 +74,25 @@ class Predictor(nn.Module):
     def read(self, photo: Tensor) -> PhotoReading:
         parsing = self.parser(photo)
         parts = parsing.parts(photo.shape[-1])
-        colours = plausible_colours(self.rig, measure_colours(photo, parts, parsing.landmarks))
-        return PhotoReading(self.observe(photo, parsing), parts, colours)
+        if self.stylist:
+            appearance = styled(self.rig, self.stylist(photo, parts, parsing.landmarks))
+        else:
+            colours = plausible_colours(self.rig, measure_colours(photo, parts, parsing.landmarks))
+            appearance = Appearance(colours, self.rig.traits.defaults.expand(photo.shape[0], -1))
+        return PhotoReading(self.observe(photo, parsing), parts, appearance)
 
     def forward(self, photo: Tensor) -> FaceParams:
         """[B, 3, S, S] aligned RGB in 0..1."""
         reading = self.read(photo)
-        return self.translator(reading.observation.features, reading.colours)
+        return self.translator(reading.observation.features, reading.appearance)
 
     def bundle(self, size: int, licences: list[str]) -> Bundle:
         """With copies of the frozen networks, so that it still opens when those are replaced or moved."""
-        trained = {name: tensor for name, tensor in self.state_dict().items() if not name.startswith(_FROZEN)}
+        trained = {name: tensor for name, tensor in self.state_dict().items() if not name.startswith(_UNTRAINED)}
         tensors = in_half_precision(trained)
         described = {"predictor": asdict(self.config), "size": size, "rig": self.rig.name}
+        if self.stylist:
+            described["traits"] = self.rig.trait_names
         fingerprints = {"rig": self.rig.fingerprint}
         for name, frozen in self.frozen_bundles.items():
             tensors |= {f"{name}.{key}": tensor for key, tensor in frozen.tensors.items()}
@@ -98,14 +108,24 @@ class TrainedPredictor(NamedTuple):
     size: int  # of the crops that it was trained on
 
 
-def load_predictor(path: Path, rig: Rig) -> TrainedPredictor:
-    bundle = Bundle.load(path, "pokerface")
-    check_rig(path, bundle.settings["rig"], bundle.fingerprints["rig"], rig)
-    frozen = [Bundle(name, under(name, bundle.tensors), bundle.settings[name]) for name in _FROZEN]
+def frozen_networks(path: Path, bundle: Bundle) -> list[Bundle]:
+    """The recogniser and the parser that a predictor was trained with."""
+    frozen = [Bundle(name, under(name, bundle.tensors), bundle.settings[name], {}, bundle.licences) for name in _FROZEN]
     if any(fingerprint(network.tensors) != bundle.fingerprints[network.kind] for network in frozen):
         raise PlayerfaceError(f"{path}: damaged; its frozen networks do not match their fingerprints")
+    return frozen
+
+
+def load_predictor(path: Path | None, rig: Rig) -> TrainedPredictor:
+    """With no path, the shipped starter."""
+    path = path or locate("starter")
+    bundle = Bundle.load(path, "pokerface")
+    check_rig(path, bundle.settings["rig"], bundle.fingerprints["rig"], rig)
+    if bundle.settings.get("traits", rig.trait_names) != rig.trait_names:
+        raise PlayerfaceError(f"{path}: made for a rig with other traits than {rig.name} has; name it with --rig")
+    frozen = frozen_networks(path, bundle)
     predictor = Predictor(settings.build(PredictorConfig, bundle.settings["predictor"]), rig, *frozen)
     for name, network in predictor.named_children():
-        if name not in _FROZEN:
+        if name not in _UNTRAINED:
             load_weights(network, under(name, bundle.tensors), f"{path}'s {name}")
     return TrainedPredictor(predictor.eval().requires_grad_(False), bundle.settings["size"])

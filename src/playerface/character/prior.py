@@ -33,9 +33,10 @@ class SliderPrior(nn.Module):
             self.register_buffer(name, ((axes * variances**power) @ axes.T).float())
         self.register_buffer("free", rig.free.clone(), persistent=False)
 
-    def sliders(self, code: Tensor) -> Tensor:
-        """Zero is the neutral face, equal steps are equally likely, and banned sliders stay neutral."""
-        return (code @ self.root * self.free).sigmoid()
+    def sliders(self, code: Tensor, start: Tensor | None = None) -> Tensor:
+        """Zero is `start` or the neutral face, equal steps are equally likely, and banned sliders do not move."""
+        change = code @ self.root * self.free
+        return (change if start is None else change + start.logit(1e-3)).sigmoid()
 
     def cost(self, identity: Tensor) -> Tensor:
         """Eq. 10's first term, about the neutral face: about zero it would push every slider to one end."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from playerface.character.appearance import Appearance, code_size
 from playerface.character.prior import Kind, SliderPrior
 from playerface.rig import FaceParams, Rig
 
@@ -17,6 +18,7 @@ class TranslatorConfig:
     width: int = 512
     blocks: int = 3
     prior: Kind = "independent"
+    appearance: bool = False  # whether it starts from the stylist's colours and traits, and refines them
 
 
 class AttentionBlock(nn.Module):
@@ -42,13 +44,13 @@ class Translator(nn.Module):
         self.prior = SliderPrior(rig, config.prior)
         blocks = (AttentionBlock(config.width) for _ in range(config.blocks))
         self.body = nn.Sequential(nn.Linear(inputs, config.width), *blocks)
-        self.traits = rig.traits.defaults
         self.expressions = len(rig.expression_names)
         self.identity = _zeroed(config.width, len(rig.slider_names))
         self.expression = _zeroed(config.width, self.expressions) if expressive else None
         self.pose = _zeroed(config.width, rig.neutral().pose.shape[1])
+        self.appearance = _zeroed(config.width, code_size(rig)) if config.appearance else None
 
-    def forward(self, features: Tensor, colours: Tensor) -> FaceParams:
+    def forward(self, features: Tensor, appearance: Appearance) -> FaceParams:
         with torch.autocast(features.device.type, enabled=False):
             hidden = self.body(features.float())
             if self.expression is None:
@@ -56,7 +58,9 @@ class Translator(nn.Module):
             else:
                 expression = (self.expression(hidden) + _RESTING_EXPRESSION).sigmoid()
             identity = self.prior.sliders(self.identity(hidden))
-            return FaceParams(identity, expression, (_POSE_GAIN * self.pose(hidden)).tanh(), colours, self.traits.expand(len(hidden), -1))
+            if self.appearance is not None:
+                appearance = appearance.refined(self.appearance(hidden))
+            return FaceParams(identity, expression, (_POSE_GAIN * self.pose(hidden)).tanh(), *appearance)
 
 
 def _zeroed(inputs: int, outputs: int) -> nn.Linear:

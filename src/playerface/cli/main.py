@@ -8,19 +8,20 @@ from collections.abc import Sequence
 from tqdm.contrib.logging import logging_redirect_tqdm
 
 from playerface import __version__
-from playerface.cli import create, doctor, prepare, render, train
+from playerface.cli import create, doctor, evaluate, export, prepare, render, train
 from playerface.errors import PlayerfaceError
 from playerface_data.errors import DataError
 
 # Each imports torch only when it runs, so that --help is instant.
-COMMANDS = {"prepare": prepare, "train": train, "create": create, "render": render, "doctor": doctor}
+COMMANDS = (prepare, train, create, render, evaluate, export, doctor)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="playerface", description="Put a player into a game from one photo.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True)
-    for name, command in COMMANDS.items():
+    by_name = {command.__name__.rpartition(".")[2]: command for command in COMMANDS}
+    for name, command in by_name.items():
         command.add_arguments(commands.add_parser(name, help=command.__doc__, description=command.__doc__))
     arguments = parser.parse_args(argv)
 
@@ -31,7 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         logging.getLogger(package).setLevel(logging.INFO)
     try:
         with logging_redirect_tqdm():
-            return COMMANDS[arguments.command].run(arguments)
+            return by_name[arguments.command].run(arguments)
     except (PlayerfaceError, DataError, RenderError, OSError) as error:
         print(f"playerface: {' '.join(str(error).splitlines())}", file=sys.stderr)
         return 1

@@ -82,15 +82,24 @@ class Aligner:
         """Per photo, its largest face or the reason why there is none."""
         results: list[AlignedFace | PhotoError] = [PhotoError("no face found") for _ in photos]
         detected = {index: points for index, points in enumerate(self.detector(photos)) if points is not None}
-        if not detected:
-            return results
-        rough = {index: fit_to_template(points) for index, points in detected.items()}
-        crops = np.stack([crop(photos[index], matrix, self.landmarker.size) for index, matrix in rough.items()])
-        for (index, matrix), landmarks in zip(rough.items(), self.landmarker(crops), strict=True):
-            disagreement = np.linalg.norm(five_points(landmarks) - transform(detected[index], matrix), axis=1).mean()
+        aligned = self.around([photos[index] for index in detected], [*detected.values()], size) if detected else []
+        for index, (face, trusted) in zip(detected, aligned, strict=True):
+            doubt = PhotoError("the landmarks do not agree with the detector: a profile or a hidden face")
+            results[index] = face if trusted else doubt
+        return results
+
+    def around(
+        self, photos: Sequence[NDArray[np.uint8]], detected: Sequence[Points], size: int
+    ) -> list[tuple[AlignedFace, bool]]:
+        """Each face, and whether its landmarks agree with the detector; if not, it is cropped by the detector."""
+        rough = [fit_to_template(points) for points in detected]
+        crops = np.stack([crop(*pair, self.landmarker.size) for pair in zip(photos, rough, strict=True)])
+        faces = []
+        for photo, points, matrix, landmarks in zip(photos, detected, rough, self.landmarker(crops), strict=True):
+            disagreement = np.linalg.norm(five_points(landmarks) - transform(points, matrix), axis=1).mean()
             if disagreement > _MOST_DISAGREEMENT:
-                results[index] = PhotoError("the landmarks do not agree with the detector: a profile or a hidden face")
+                faces.append((AlignedFace(crop(photo, matrix, size), landmarks, matrix), False))
             else:
                 to_photo = np.asarray(cv2.invertAffineTransform(matrix), np.float64)
-                results[index] = align_by_landmarks(photos[index], transform(landmarks, to_photo), size)
-        return results
+                faces.append((align_by_landmarks(photo, transform(landmarks, to_photo), size), True))
+        return faces

@@ -21,8 +21,9 @@ def measure_colours(image: Tensor, parts: Tensor, landmarks: Tensor) -> Tensor:
         pixels = image.flatten(2).mT
         eyes = torch.stack([landmarks[:, eye].mean(1) for eye in (RIGHT_EYE, LEFT_EYE)], 1)
         near_pupil = torch.cdist(eyes, pixel_centres(parts.shape[-1], image.device)[None]).amin(1) < _IRIS_RADIUS
+        skin = within(Part.SKIN, Part.NOSE)
         masks = [
-            within(Part.SKIN, Part.NOSE),
+            _darker(skin, pixels, 1.3) & _darker(skin, -pixels, 0.5),  # neither shine, nor shadow or beard
             within(Part.UPPER_LIP, Part.LOWER_LIP),
             within(Part.RIGHT_BROW, Part.LEFT_BROW),
             near_pupil & _darker(within(Part.RIGHT_EYE, Part.LEFT_EYE), pixels, 0),  # a sideways glance shows white

@@ -16,6 +16,11 @@ Points = NDArray[np.float32]
 Detector = Callable[[Sequence[NDArray[np.uint8]]], list[Points | None]]
 
 
+def eye_to_mouth(points: Points) -> float:
+    """A face's size, which hardly changes as it turns."""
+    return float(np.linalg.norm(points[:2].mean(0) - points[3:].mean(0)))
+
+
 class _Search(NamedTuple):
     canvas: int
     fill: float  # the share of the canvas that the picture's longer side takes
@@ -33,17 +38,29 @@ class MtcnnDetector:
         _Search(1664, 0.92, 24),
     )
 
+    _CROWD = _Search(480, 0.85, 22, (0.7, 0.8, 0.97))
+
     def __init__(self) -> None:
         self.network = MTCNN().to(memory_format=torch.channels_last)  # pooling is several times faster so
 
     def __call__(self, photos: Sequence[NDArray[np.uint8]]) -> list[Points | None]:
-        found: list[Points | None] = [None] * len(photos)
+        return [faces[0] if faces else None for faces in self._first_finds(photos)]
+
+    def everyone(self, photo: NDArray[np.uint8]) -> list[Points]:
+        """The search that settles a portrait overlooks smaller faces, so a finer one adds those."""
+        (faces,), (crowd,) = self._first_finds([photo]), self._search([photo], self._CROWD)
+        return faces + [
+            new for new in crowd if all(np.abs(new - known).mean() > eye_to_mouth(known) / 2 for known in faces)
+        ]
+
+    def _first_finds(self, photos: Sequence[NDArray[np.uint8]]) -> list[list[Points]]:
+        found: list[list[Points]] = [[] for _ in photos]
         for search in self._SEARCHES:
             # A search that would enlarge a photo more than fivefold has nothing new to find in it.
             pending = [
                 index
                 for index, photo in enumerate(photos)
-                if found[index] is None and search.canvas * search.fill <= max(5 * max(photo.shape), 160)
+                if not found[index] and search.canvas * search.fill <= max(5 * max(photo.shape), 160)
             ]
             together = max(1, 2**21 // search.canvas**2)
             for start in range(0, len(pending), together):
@@ -52,7 +69,7 @@ class MtcnnDetector:
                     found[index] = points
         return found
 
-    def _search(self, photos: Sequence[NDArray[np.uint8]], search: _Search) -> list[Points | None]:
+    def _search(self, photos: Sequence[NDArray[np.uint8]], search: _Search) -> list[list[Points]]:
         canvases = np.zeros((len(photos), search.canvas, search.canvas, 3), np.uint8)
         placements = []
         for canvas, photo in zip(canvases, photos, strict=True):
@@ -66,7 +83,7 @@ class MtcnnDetector:
         self.network.min_face_size, self.network.thresholds = search.smallest_face, search.thresholds
         _, _, faces = self.network.detect(canvases, landmarks=True)  # largest first
         return [
-            None if points is None else ((points[0].astype(np.float32) + 0.5 - corner) * scale).astype(np.float32)
+            [] if points is None else [*((points.astype(np.float32) + 0.5 - corner) * scale).astype(np.float32)]
             for points, (corner, scale) in zip(faces, placements, strict=True)
         ]
 

@@ -14,8 +14,8 @@ class ConvNorm(nn.Sequential):
 
     def fold(self) -> None:
         convolution, norm = self
-        assert isinstance(convolution, nn.Conv2d) and isinstance(norm, nn.BatchNorm2d)
-        self[0], self[1] = fuse_conv_bn_eval(convolution, norm), nn.Identity()
+        if isinstance(convolution, nn.Conv2d) and isinstance(norm, nn.BatchNorm2d):
+            self[0], self[1] = fuse_conv_bn_eval(convolution, norm), nn.Identity()
 
 
 def conv_relu(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
@@ -46,6 +46,15 @@ def pixel_centres(side: int, device: torch.device) -> Tensor:
     """[side * side, 2]: x and y of each pixel, row by row, in fractions of the picture."""
     centres = (torch.arange(side, device=device) + 0.5) / side
     return torch.cartesian_prod(centres, centres).flip(1)
+
+
+def cpu_has_bf16() -> bool:
+    """Emulated bf16 is slower than fp32."""
+    return bool(torch.cpu._is_avx512_bf16_supported())
+
+
+def cpu_autocast() -> torch.autocast:
+    return torch.autocast("cpu", torch.bfloat16, enabled=cpu_has_bf16())
 
 
 class Freezable(nn.Module):

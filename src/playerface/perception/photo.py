@@ -1,6 +1,7 @@
 """A file becomes upright RGB pixels."""
 
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pillow_heif
@@ -12,7 +13,7 @@ from playerface.errors import PhotoError
 pillow_heif.register_heif_opener()
 
 
-def read_photo(path: Path) -> NDArray[np.uint8]:
+def read_photo(path: Path | BinaryIO) -> NDArray[np.uint8]:
     try:
         with Image.open(path) as picture:
             upright = ImageOps.exif_transpose(picture)

@@ -50,9 +50,12 @@ class Recogniser(Freezable):
         super().__init__()
         self.network, self.window, self.scaling, self.width = network, window, scaling, width
 
+    def prepared(self, image: Tensor) -> Tensor:
+        return self.scaling(self.window.cut(image)).contiguous(memory_format=torch.channels_last)
+
     def raw(self, image: Tensor) -> Tensor:
         """The embedding before normalisation, which a classifier is trained on."""
-        return self.network(self.scaling(self.window.cut(image)).contiguous(memory_format=torch.channels_last)).float()
+        return self.network(self.prepared(image)).float()
 
     def forward(self, image: Tensor) -> Tensor:
         return F.normalize(self.raw(image))
@@ -81,11 +84,12 @@ RECOGNISERS: dict[str, Callable[[], Recogniser]] = {"small": _small, "lightcnn":
 
 def _from_onnx(content: bytes) -> Recogniser:
     import onnx
-    import onnx2torch
+
+    from playerface.perception.onnx_network import as_network
 
     try:
         graph = onnx.load_model_from_string(content)
-        network = onnx2torch.convert(graph).eval()
+        network = as_network(graph)
         with torch.no_grad():
             _, width = network(torch.zeros(2, 3, ARCFACE_SIZE, ARCFACE_SIZE)).shape
     except Exception as error:  # protobuf, onnx and onnx2torch each raise their own

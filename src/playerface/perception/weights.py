@@ -52,6 +52,7 @@ _BUFFALO = "insightface's buffalo_l pack (needs the `insightface` extra)"
 SOURCES = {
     "encoder": Source("encoder.safetensors", "this package", _OURS, None, shipped=True),
     "parser": Source("parser.safetensors", "this package", _OURS, None, shipped=True),
+    "stylist": Source("stylist.safetensors", "this package", _OURS, None, shipped=True),
     "starter": Source("starter.safetensors", "this package", _OURS, None, shipped=True),
     "lightcnn": Source(
         "LightCNN_29Layers_V2_checkpoint.pth.tar",

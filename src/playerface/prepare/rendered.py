@@ -34,13 +34,15 @@ def prepare_rendered(rig: Rig, out: Path, count: int, size: int, seed: int = 0) 
 
 @torch.no_grad()
 def _faces(renderer: CharacterRenderer, first: int, splits: list[Split], size: int, seed: int) -> Iterator[Face]:
-    count, drawn_size = len(splits), round(size * _OVERSIZE)
+    rig, count, drawn_size = renderer.rig, len(splits), round(size * _OVERSIZE)
     generator = torch.Generator().manual_seed(hash((seed, first)))
-    faces = random_faces(renderer.rig, count, generator)
+    faces = random_faces(rig, count, generator)
     lively = torch.rand(count, 1, generator=generator) > _POKER_FACE_SHARE
     turns = torch.randn(count, 3, generator=generator).clamp(-2.5, 2.5) * torch.tensor(_TURN_SPREAD)
     pose = torch.cat([torch.zeros(count, 3), turns * torch.where(lively, 1.0, 0.2)], 1)
-    faces = faces._replace(expression=faces.expression * lively, pose=pose)
+    traits = faces.traits.clone()
+    traits[:, rig.traits.shaping] = rig.traits.defaults[rig.traits.shaping]  # the stored sliders are the whole shape
+    faces = faces._replace(expression=faces.expression * lively, pose=pose, traits=traits)
     lighting, background = random_lighting(count, generator), _backgrounds(count, drawn_size, generator)
     drawn = renderer(faces, drawn_size, lighting=lighting, background=background, parts=True)
     assert drawn.parts is not None

@@ -64,14 +64,14 @@ def human_colours(colours: Tensor) -> Tensor:
     # Green may pass red only as far as blue passes green: blue and grey-green eyes exist, leaf-green ones do not.
     green_ratio = torch.minimum(green_ratio, 1.03 + 1.2 * (blue_ratio - 0.92).clamp_min(0))
     hue = torch.stack([torch.ones_like(red), green_ratio, green_ratio * blue_ratio], -1)
-    red = (_lightness(colours) / _lightness(hue)).clamp(red_low, red_high)
+    red = (lightness(colours) / lightness(hue)).clamp(red_low, red_high)
     return hue * red[..., None]
 
 
 def without_cast(colours: Tensor) -> Tensor:
     """Takes the skin's departure from human hues as the light's colour, and removes it from the face."""
     skin, tones = colours[..., SKIN, :].clamp_min(1e-3), colours.new_tensor(_SKIN_TONES)
-    levels, level = _lightness(tones), _lightness(skin)[..., None]
+    levels, level = lightness(tones), lightness(skin)[..., None]
     usual_hue = ((level - levels).abs() / -0.03).softmax(-1) @ (tones / levels[:, None])
     departure = skin / level / usual_hue
     balanced = colours * (departure.clamp(*colours.new_tensor(_SKIN_HUE_RANGE)) / departure)[..., None, :]
@@ -83,12 +83,12 @@ def with_contrast(colours: Tensor) -> Tensor:
     """Thin parts blur into the skin and teeth in a photo, and would vanish from the character."""
     colours, skin, lips = colours.clone(), colours[..., SKIN, :].clamp_min(1e-3), colours[..., LIPS, :]
     colours[..., LIPS, :] = lips.minimum(skin * lips[..., :1] / skin[..., :1] * lips.new_tensor(_PALEST_LIP_TINT))
-    lightness = _lightness(colours).clamp_min(1e-3)
-    lightest = lightness[..., SKIN, None] * colours.new_tensor(_LIGHTEST_BESIDE_SKIN)
-    return colours * (lightest / lightness).clamp_max(1)[..., None]
+    levels = lightness(colours).clamp_min(1e-3)
+    lightest = levels[..., SKIN, None] * colours.new_tensor(_LIGHTEST_BESIDE_SKIN)
+    return colours * (lightest / levels).clamp_max(1)[..., None]
 
 
-def _lightness(colours: Tensor) -> Tensor:
+def lightness(colours: Tensor) -> Tensor:
     return (colours * colours.new_tensor([0.299, 0.587, 0.114])).sum(-1)
 
 

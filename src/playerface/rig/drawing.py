@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from playerface.rig.mesh import Piece
 from playerface.rig.surface import Surface
 from playerface.rig.traits import Traits
-from playerface_render import Camera, Lighting, Rasteriser, Topology, sample_texture, shade, vertex_normals
+from playerface_render import Camera, Fragments, Lighting, Rasteriser, Topology, sample_texture, shade, vertex_normals
 
 # A lash is a quarter of a millimetre wide. In a smaller picture it would only flicker; the painted lash line remains.
 _SMALLEST_SIZE_WITH_LASHES = 384
@@ -56,14 +56,20 @@ class SurfaceDrawer(nn.Module):
         detail = self.with_lashes if size >= _SMALLEST_SIZE_WITH_LASHES else self.without_lashes
         fragments = self.rasteriser.rasterise(camera.to_clip(vertices), detail.topology, size)
         normals = self.rasteriser.interpolate(vertex_normals(vertices, detail.topology), fragments)
-        uv = self.rasteriser.interpolate(self.surface.uv[None], fragments, detail.uv_triangles)
-        albedo, gloss = self.surface.dye(self._sample(self.surface.layers, uv, size), colours)
-        if self.traits:
-            marks = self._sample(self.traits.marks, self.traits.in_window(uv), size)
-            albedo = self.traits.mark(albedo, marks, amounts, self.surface.pigments(colours))
+        albedo, gloss = self.paint(fragments, colours, amounts)
         lit = shade(albedo.permute(0, 2, 3, 1), normals, lighting, gloss.permute(0, 2, 3, 1)).clamp(0, 1)
         smooth = self.rasteriser.antialias(F.pad(lit, (0, 1), value=1.0) * fragments.mask, fragments)
         return Drawing(*smooth.split([3, 1], -1))
+
+    def paint(self, fragments: Fragments, colours: Tensor, amounts: Tensor) -> tuple[Tensor, Tensor]:
+        """Unlit: albedo [B, 3, H, W] and gloss [B, 1, H, W]."""
+        detail = self.with_lashes if fragments.topology is self.with_lashes.topology else self.without_lashes
+        uv = self.rasteriser.interpolate(self.surface.uv[None], fragments, detail.uv_triangles)
+        albedo, gloss = self.surface.dye(self._sample(self.surface.layers, uv), colours)
+        if self.traits:
+            marks = self._sample(self.traits.marks, self.traits.in_window(uv))
+            albedo = self.traits.mark(albedo, marks, amounts, self.surface.pigments(colours))
+        return albedo, gloss
 
     @torch.no_grad()
     def read(self, texture: Tensor, vertices: Tensor, camera: Camera, size: int) -> Tensor:
@@ -75,8 +81,8 @@ class SurfaceDrawer(nn.Module):
         texels = texture[(v * height).long().clamp(0, height - 1), (u * width).long().clamp(0, width - 1)]
         return texels * (fragments.triangle_ids >= 0)
 
-    def _sample(self, texture: Callable[[int], Tensor], uv: Tensor, size: int) -> Tensor:
-        shrink = max(1, round(max(self.labels.shape) / (_TEXELS_PER_PIXEL * size)))
+    def _sample(self, texture: Callable[[int], Tensor], uv: Tensor) -> Tensor:
+        shrink = max(1, round(max(self.labels.shape) / (_TEXELS_PER_PIXEL * uv.shape[1])))
         key = texture.__name__, shrink
         # A cached tensor that was made in inference mode could not be used in a later training step.
         with torch.inference_mode(False):

@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from playerface.errors import PlayerfaceError
-from playerface.rig.params import SKIN
+from playerface.rig.params import HAIR, SKIN
 from playerface.rig.rig import Rig
 from playerface.rig.surface import DETAIL, MASKS
 
@@ -25,9 +26,8 @@ def dressed(rig: Rig, hairstyle: str | None = None, skin: NDArray[np.uint8] | No
         traits = replace(traits, shapes=traits.shapes[:, follows])
     marks = rig.traits.texels if len(traits.marking) else None
     if skin is not None:
-        if skin.shape != (*surface.label_texels.shape, 4):
-            raise PlayerfaceError(f"the skin texture must be RGBA, {len(surface.label_texels)} pixels square")
-        cover = skin[..., 3] / np.float32(255)
+        skin = np.asarray(cv2.resize(skin, surface.label_texels.shape[::-1], interpolation=cv2.INTER_CUBIC), np.uint8)
+        cover = skin[..., 3].astype(np.float32) * (255 - surface.texels[..., HAIR]) / 255**2  # hair stays on top
         surface = surface.repainted(_under_skin(surface.texels, skin, cover), surface.label_texels)
         if marks is not None:  # the photo shows its own
             marks = (marks * (1 - cover[traits.window_in(len(cover))])).astype(np.uint8)
@@ -39,7 +39,7 @@ def dressed(rig: Rig, hairstyle: str | None = None, skin: NDArray[np.uint8] | No
     return worn
 
 
-def _under_skin(texels: NDArray[np.uint8], skin: NDArray[np.uint8], cover: NDArray[np.float32]) -> NDArray[np.uint8]:
+def _under_skin(texels: NDArray[np.uint8], skin: NDArray[np.uint8], cover: np.ndarray) -> NDArray[np.uint8]:
     covered = cover > 0
     before = texels[covered].astype(np.float32)
     paint = before.copy()

@@ -16,3 +16,6 @@ class FaceParams(NamedTuple):
     pose: Tensor  # [B, 6] in -1..1: translation x y z, then rotation x y z, each over its range
     colours: Tensor  # [B, 5, 3] sRGB in 0..1: each part's mean in a front render under the default light
     traits: Tensor  # [B, traits] in 0..1: the base head, facial hair, lines and make-up
+
+    def rows(self, chosen: slice) -> "FaceParams":
+        return FaceParams(*(values[chosen] for values in self))

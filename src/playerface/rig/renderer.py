@@ -11,7 +11,8 @@ from playerface.rig.drawing import SurfaceDrawer
 from playerface.rig.lighting import DEFAULT_LIGHTING
 from playerface.rig.params import FaceParams
 from playerface.rig.rig import ROTATION_RANGE, Rig
-from playerface.rig.views import aligned_view, portrait_view
+from playerface.rig.views import aligned_view, face_view, portrait_view
+from playerface_data.landmarks import ARCFACE_MARGIN, ARCFACE_SIZE, FRAME_SIZE
 from playerface_render import Camera, Lighting, to_picture
 
 BACKGROUND_GREY = 0.83
@@ -31,7 +32,7 @@ class CharacterRenderer(nn.Module):
         super().__init__()
         self.rig = rig
         self.skinning = skinning
-        self.views = {"aligned": aligned_view(rig), "portrait": portrait_view(rig)}
+        self.views = {"aligned": aligned_view(rig), "face": face_view(rig), "portrait": portrait_view(rig)}
         self.drawer = SurfaceDrawer(rig.mesh.triangles, rig.mesh.pieces, rig.surface, rig.traits, backend)
 
     def forward(
@@ -62,6 +63,14 @@ class CharacterRenderer(nn.Module):
                 self._landmarks(vertices[:, self.rig.anchors.vertices], params, camera),
                 self.drawer.read(self.drawer.labels, vertices, camera, size) if parts else None,
             )
+
+    def face_in_frame(
+        self, params: FaceParams, lighting: Lighting | None = None, background: Tensor | None = None
+    ) -> Rendering:
+        """The aligned frame with its margin left undrawn, for three fifths of the work."""
+        drawn = self(params, ARCFACE_SIZE, "face", lighting, background)
+        image, alpha = (F.pad(layer, [ARCFACE_MARGIN] * 4) for layer in drawn[:2])
+        return Rendering(image, alpha, (drawn.landmarks * ARCFACE_SIZE + ARCFACE_MARGIN) / FRAME_SIZE, None)
 
     def landmarks(self, params: FaceParams) -> Tensor:
         """[B, 68, 2] in the aligned view, without drawing."""

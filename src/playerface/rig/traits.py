@@ -32,9 +32,16 @@ class Traits(TensorRecord):
 
     @classmethod
     def none(cls, vertices: int) -> "Traits":
-        no_index, no_bytes = torch.zeros(0, dtype=torch.long), torch.zeros(0, dtype=torch.uint8)
-        window, tints, pigments = torch.zeros(2, 2), torch.zeros(0, 3), torch.zeros(0, len(COLOUR_NAMES))
-        return cls(torch.zeros(0), no_index, torch.zeros(0, vertices, 3), no_index, no_bytes, window, tints, pigments)
+        return cls(
+            defaults=torch.zeros(0),
+            shaping=torch.zeros(0, dtype=torch.long),
+            shapes=torch.zeros(0, vertices, 3),
+            marking=torch.zeros(0, dtype=torch.long),
+            encoded_marks=torch.zeros(0, dtype=torch.uint8),
+            window=torch.zeros(2, 2),
+            tints=torch.zeros(0, 3),
+            pigments=torch.zeros(0, len(COLOUR_NAMES)),
+        )
 
     @cached_property
     def texels(self) -> NDArray[np.uint8]:

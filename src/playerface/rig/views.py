@@ -1,11 +1,12 @@
-"""The two cameras."""
+"""The cameras."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from playerface.rig.rig import Rig
-from playerface_data.landmarks import TEMPLATE
+from playerface_data.landmarks import ARCFACE_SIZE, FRAME_SIZE, TEMPLATE
 from playerface_render import Camera
 
 # Lengths are in distances between the eyes, so that the views suit a head of any size.
@@ -29,6 +30,12 @@ def aligned_view(rig: Rig) -> View:
     equations = np.r_[np.c_[x / depth, -1 / depth, 0 * depth], np.c_[-y / depth, 0 * depth, 1 / depth]]
     focal, focal_by_x, focal_by_y = np.linalg.lstsq(equations, TEMPLATE.T.ravel() - 0.5)[0]
     return View(_camera(rig, focal_by_x / focal, focal_by_y / focal, camera_z, focal), 0.0)
+
+
+def face_view(rig: Rig) -> View:
+    """The middle of the aligned view, which is all that an ArcFace recogniser looks at."""
+    camera = aligned_view(rig).camera
+    return View(replace(camera, focal=camera.focal * FRAME_SIZE / ARCFACE_SIZE), 0.0)
 
 
 def portrait_view(rig: Rig) -> View:

@@ -40,9 +40,11 @@ class RunFolder:
         with self.lock():
             if self.settings.exists():
                 recorded = json.loads(self.settings.read_bytes())
+                # A setting that is newer than the run had its default there.
+                trained_with = dict(_flat(asdict(type(experiment)()))) | recorded["settings"]
                 changes = [
                     f"{key}={before} (now {now[key]})"
-                    for key, before in recorded["settings"].items()
+                    for key, before in trained_with.items()
                     if now.get(key, before) != before and not key.startswith(_FREE_TO_CHANGE)
                 ]
                 if changes and (self.checkpoint.exists() or self.bundle.exists()):

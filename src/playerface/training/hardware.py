@@ -5,6 +5,7 @@ from typing import Literal
 import torch
 
 from playerface.errors import PlayerfaceError
+from playerface.perception.layers import cpu_has_bf16
 from playerface.training.settings import TrainerConfig
 
 
@@ -22,5 +23,5 @@ def choose_precision(settings: TrainerConfig) -> Literal["32-true", "bf16-mixed"
     if settings.precision != "auto":
         return settings.precision
     on_gpu = choose_accelerator(settings) == "cuda"
-    native = torch.cuda.is_bf16_supported(False) if on_gpu else torch.cpu._is_avx512_bf16_supported()
+    native = torch.cuda.is_bf16_supported(False) if on_gpu else cpu_has_bf16()
     return "bf16-mixed" if native else "32-true"

@@ -7,10 +7,10 @@ import torch
 from scipy.ndimage import distance_transform_edt
 
 from playerface.rig.surface import DETAIL, Surface, painted_surface
+from playerface.rig.unwrap import at_texels
 from playerface.rigging.default.canvas import Canvas
 from playerface.rigging.default.patch import Patch, Region
 from playerface.rigging.head import Floats
-from playerface_render import Rasteriser, Topology
 
 _SIZE = 1536
 _GUTTER = 12  # keeps the regions apart when the texture is averaged down
@@ -33,13 +33,11 @@ _FACE_UV, _FACE_UV_RADIUS = (0.87, 0.4832), (0.12, 0.16)
 def paint_surface(patch: Patch, openness: Floats, paint: Callable[[Canvas], None]) -> Surface:
     """Hands `paint` each region in turn. `openness` is given for each vertex."""
     uv = _packed_uv(patch)
-    corners = torch.from_numpy(uv).float().view(1, -1, 2)
-    clip = torch.cat([(2 * corners - 1) * torch.tensor([1, -1]), 0 * corners[..., :1], 1 + 0 * corners[..., :1]], -1)
-    rasteriser = Rasteriser()
-    fragments = rasteriser.rasterise(clip, Topology(torch.arange(clip.shape[1]).view(-1, 3)), _SIZE)
+    corners = torch.from_numpy(uv).float().view(-1, 2)
+    own = torch.arange(len(corners)).view(-1, 3)
     attributes = np.concatenate([np.c_[patch.rest, openness][patch.triangles], patch.uv], -1)
-    texels = rasteriser.interpolate(torch.from_numpy(attributes).float().view(1, -1, 6), fragments)[0].numpy()
-    triangle = fragments.triangle_ids[0].numpy()
+    found = at_texels(corners, own, own, torch.from_numpy(attributes).float().view(-1, 6), _SIZE)
+    texels, triangle = (tensor.numpy() for tensor in found)
 
     layers, labels = np.zeros((_SIZE, _SIZE, DETAIL.stop), np.float32), np.zeros((_SIZE, _SIZE), np.uint8)
     for region in Region:
@@ -49,8 +47,13 @@ def paint_surface(patch: Patch, openness: Floats, paint: Callable[[Canvas], None
         layers[inside], labels[inside] = canvas.layers, canvas.labels
 
     nearest = tuple(distance_transform_edt(triangle < 0, return_distances=False, return_indices=True))
-    points, uv_triangles = corners[0].unique(dim=0, return_inverse=True)
+    points, uv_triangles = corners.unique(dim=0, return_inverse=True)
     return painted_surface(points, uv_triangles.view(-1, 3).int(), layers[nearest], labels[nearest])
+
+
+def face_window() -> tuple[slice, slice]:
+    """The rows and columns of the texture that hold the face and the throat."""
+    return slice(192, 1008), slice(216, 1320)
 
 
 def _packed_uv(patch: Patch) -> Floats:

@@ -6,7 +6,7 @@ from scipy.interpolate import PchipInterpolator
 
 from playerface.rig.params import BROWS
 from playerface.rigging.default.canvas import Canvas, sample
-from playerface.rigging.head import smoothstep
+from playerface.rigging.head import Floats, smoothstep
 from playerface_data.parts import Part
 
 _X = (10.8, 15, 24, 36, 45, 52, 57)
@@ -17,18 +17,28 @@ _PIXELS_PER_MM, _PICTURE = 12, (40, 70)
 
 
 def paint_brows(canvas: Canvas) -> None:
-    x, y, z = canvas.positions.T
-    out = np.abs(x)
-    on_brow = np.clip(out, _X[0], _X[-1])
-    inside = np.minimum(_HALF_THICKNESS(on_brow) - np.abs(y - _MIDDLE(on_brow)), np.minimum(out - _X[0], _X[-1] - out))
-    inside = np.where(z > -20, inside, -np.inf)
-    places = np.c_[out, y] * _PIXELS_PER_MM
-    hairs = np.where(x > 0, sample(_hairs(50), places), sample(_hairs(51), places)) * (z > -20)
+    x = canvas.positions[:, 0]
+    inside, hairs = within_brows(canvas.positions), brow_hairs(canvas.positions, 50)
     # Fine hairs and their shadow darken the skin between those that are drawn.
-    canvas.cover(0.6 * smoothstep(-1.8, 1.8, inside) * smoothstep(7, 20, out), BROWS, (1, 1, 1), 0.05)
+    canvas.cover(0.6 * smoothstep(-1.8, 1.8, inside) * smoothstep(7, 20, np.abs(x)), BROWS, (1, 1, 1), 0.05)
     canvas.cover(0.92 * hairs, BROWS, (0.8, 0.8, 0.8), 0.05)
     canvas.label((inside > -0.2) & (x < 0), Part.RIGHT_BROW)
     canvas.label((inside > -0.2) & (x > 0), Part.LEFT_BROW)
+
+
+def within_brows(positions: Floats) -> Floats:
+    """Millimetres inside a brow's outline; negative outside."""
+    x, y, z = positions.T
+    out = np.abs(x)
+    on_brow = np.clip(out, _X[0], _X[-1])
+    inside = np.minimum(_HALF_THICKNESS(on_brow) - np.abs(y - _MIDDLE(on_brow)), np.minimum(out - _X[0], _X[-1] - out))
+    return np.where(z > -20, inside, -np.inf)
+
+
+def brow_hairs(positions: Floats, seed: int) -> Floats:
+    x, y, z = positions.T
+    places = np.c_[np.abs(x), y] * _PIXELS_PER_MM
+    return np.where(x > 0, sample(_hairs(seed), places), sample(_hairs(seed + 1), places)) * (z > -20)
 
 
 def _hairs(seed: int) -> np.ndarray:

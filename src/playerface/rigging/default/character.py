@@ -1,5 +1,6 @@
 """Puts the default character together."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +15,14 @@ from playerface.rigging.default import brows, eyes, hair, lashes, mouth, skin
 from playerface.rigging.default.atlas import paint_surface
 from playerface.rigging.default.bust import bust
 from playerface.rigging.default.canvas import Canvas
-from playerface.rigging.default.figure import figure_shapes
+from playerface.rigging.default.figure import TRAIT_TARGETS, figure_shapes
+from playerface.rigging.default.hairstyles import HAIRSTYLE_NAMES, build_hairstyles
 from playerface.rigging.default.makehuman import MakeHuman, find_data
 from playerface.rigging.default.occlusion import openness
 from playerface.rigging.default.patch import Patch, Region, join
+from playerface.rigging.default.traits import default_traits
 from playerface.rigging.expressions import EXPRESSIONS, EYE_CLOSE, JAW_OPEN
-from playerface.rigging.head import Floats, Head, smoothstep
+from playerface.rigging.head import Floats, Head
 from playerface.rigging.landmark_search import find_landmarks
 
 _LICENCES = ["Mesh, targets and expressions: MakeHuman, CC0 1.0, as packaged in Naver's anny"]
@@ -36,16 +39,22 @@ _PIECES = {
 def build_default_rig(landmark_model: Path) -> Rig:
     """`landmark_model` is dlib's 68-point predictor."""
     predictor = DlibPredictor(landmark_model)
-    head, surface = default_head(MakeHuman(find_data()))
-    return rig_head("default", head, find_landmarks(head, surface, predictor), surface, _LICENCES)
+    human = MakeHuman(find_data())
+    head, surface, trait_shapes = default_head(human)
+    rig = rig_head("default", head, find_landmarks(head, surface, predictor), surface, _LICENCES)
+    trait_names, traits = default_traits(rig, trait_shapes, *_lash_roots(human, figure_shapes(human)))
+    description = replace(rig.description, trait_names=trait_names, hairstyle_names=HAIRSTYLE_NAMES)
+    hairstyles = build_hairstyles(human, rig)
+    return Rig(description, rig.mesh, rig.skeleton, rig.anchors, rig.surface, rig.identity_modes, traits, hairstyles)
 
 
-def default_head(human: MakeHuman) -> tuple[Head, Surface]:
+def default_head(human: MakeHuman) -> tuple[Head, Surface, Floats]:
+    """Also the shapes of its traits."""
     shapes = figure_shapes(human)
     bald = bust(human, shapes)
     is_ear = np.zeros(len(bald.rest))
     on_head = bald.regions == Region.HEAD
-    is_ear[bald.triangles[on_head].ravel()] = _ears(human, bald.uv[on_head].reshape(-1, 2))
+    is_ear[bald.triangles[on_head].ravel()] = human.is_ear(bald.uv[on_head].reshape(-1, 2))
     solid = join(
         [
             hair.with_hair(bald, is_ear),
@@ -59,9 +68,10 @@ def default_head(human: MakeHuman) -> tuple[Head, Surface]:
     pieces = np.full(len(whole.rest), Piece.SKIN, np.uint8)
     for region, piece in _PIECES.items():
         pieces[whole.triangles[whole.regions == region]] = piece
-    metres = whole.shapes / 1000
-    head = Head(metres[0], whole.triangles, pieces, *np.split(metres[1:], [len(EXPRESSIONS)]))
-    return head, _paint(human, shapes, solid, whole)
+    (rest,), expressions, traits, variations = np.split(
+        whole.shapes / 1000, np.cumsum([1, len(EXPRESSIONS), len(TRAIT_TARGETS)])
+    )
+    return Head(rest, whole.triangles, pieces, expressions, variations), _paint(human, shapes, solid, whole), traits
 
 
 def _paint(human: MakeHuman, shapes: Floats, solid: Patch, whole: Patch) -> Surface:
@@ -72,10 +82,7 @@ def _paint(human: MakeHuman, shapes: Floats, solid: Patch, whole: Patch) -> Surf
     light[: len(at_rest)] = at_rest + 0.4 * np.maximum(moved - at_rest, 0)
 
     lid_margins, lip_margin = (_border(solid, Region.HEAD, inner) for inner in (Region.SOCKETS, Region.MOUTH_LINING))
-    upper_roots, lower_roots = (
-        np.concatenate([_along(lashes.lash_card(human, shapes[:1], side, upper)[0, :, 0]) for side in "lr"])
-        for upper in (True, False)
-    )
+    upper_roots, lower_roots = _lash_roots(human, shapes)
 
     def from_lip_margin(canvas: Canvas) -> Floats:
         return KDTree(lip_margin).query(canvas.positions, distance_upper_bound=30)[0]
@@ -83,7 +90,7 @@ def _paint(human: MakeHuman, shapes: Floats, solid: Patch, whole: Patch) -> Surf
     def paint(canvas: Canvas) -> None:
         match canvas.region:
             case Region.HEAD:
-                is_ear = _ears(human, canvas.uv)
+                is_ear = human.is_ear(canvas.uv)
                 skin.paint_skin(canvas, is_ear)
                 skin.paint_lips(canvas, from_lip_margin(canvas))
                 skin.paint_lash_lines(canvas, upper_roots, lower_roots)
@@ -110,8 +117,12 @@ def _paint(human: MakeHuman, shapes: Floats, solid: Patch, whole: Patch) -> Surf
     return paint_surface(whole, light, paint)
 
 
-def _ears(human: MakeHuman, uv: Floats) -> Floats:
-    return smoothstep(0.2, 0.9, human.mask("ears", uv))
+def _lash_roots(human: MakeHuman, shapes: Floats) -> list[Floats]:
+    """Points along the upper lids, and along the lower."""
+    return [
+        np.concatenate([_along(lashes.lash_card(human, shapes[:1], side, upper)[0, :, 0]) for side in "lr"])
+        for upper in (True, False)
+    ]
 
 
 def _border(patch: Patch, first: Region, second: Region) -> Floats:

@@ -4,10 +4,10 @@ import numpy as np
 
 from playerface.rigging.default.makehuman import MakeHuman
 from playerface.rigging.expressions import from_arkit
-from playerface.rigging.head import Floats
+from playerface.rigging.head import Floats, smoothstep
 
 _ANCESTRIES = ("african", "asian", "caucasian")
-_FEMININITY = 0.6
+MASCULINITY_OF_BASE = 0.4
 _EYE_DISTANCE = 62.0
 # Shuts the hairline that MakeHuman leaves between the lips, and levels their corners.
 _RESTING_EXPRESSION = {"jawOpen": -0.025, "mouthSmileLeft": 0.07, "mouthSmileRight": 0.07}
@@ -83,19 +83,49 @@ _VARIATIONS = {
     "mouth/mouth-angles-up": 0.15,
 }
 
+# Each is the whole range of a trait. Masculinity also has MakeHuman's difference between the sexes.
+TRAIT_TARGETS = {
+    "masculinity": {
+        "neck/neck-scale-horiz-incr": 0.45,
+        "chin/chin-width-incr": 0.45,
+        "chin/chin-bones-incr": 0.4,
+        "eyebrows/eyebrows-trans-forward": 0.3,
+        "eyebrows/eyebrows-trans-down": 0.6,
+        "nose/nose-scale-horiz-incr": 0.3,
+        "nose/nose-volume-incr": 0.3,
+        "mouth/mouth-lowerlip-volume-decr": 0.4,
+        "mouth/mouth-upperlip-volume-decr": 0.4,
+        "cheek/*-cheek-bones-decr": 0.3,
+    },
+    "age": {"head/head-age-incr": 0.8},
+    "fullness": {"head/head-fat-incr": 1.2, "neck/neck-double-incr": 0.6, "neck/neck-scale-horiz-incr": 0.3},
+    "hooded_lids": {"eyes/*-eye-eyefold-down": 1.2},
+    "flat_lids": {"eyes/*-eye-epicanthus-in": 0.9, "eyes/*-eye-eyefold-convex": 0.8},
+    "eye_bags": {"eyes/*-eye-bag-incr": 1.0},
+}
+
 
 def figure_shapes(human: MakeHuman) -> Floats:
-    """[1 + 22 + variations, V, 3] for the whole body, with the origin midway between the eyeballs' centres."""
+    """[1 + 22 + traits + variations, V, 3] for the whole body, with the origin midway between the eyeballs' centres."""
     adults = np.array(
         [[human.target(f"macrodetails/{one}-{sex}-young") for one in _ANCESTRIES] for sex in ("female", "male")]
     )
     female, male = adults.mean(1)
-    rest = human.vertices + _FEMININITY * female + (1 - _FEMININITY) * male
+    rest = human.vertices + (1 - MASCULINITY_OF_BASE) * female + MASCULINITY_OF_BASE * male
     rest += sum(amount * human.target(name) for name, amount in _REFINEMENTS.items())
     rest += sum(amount * human.arkit_shape(name) for name, amount in _RESTING_EXPRESSION.items())
     variations = [0.4 * (male - female), *(0.45 * (adults.mean(0) - adults.mean((0, 1))))]
     variations += [amount * human.target(name) for name, amount in _VARIATIONS.items()]
 
-    eye = rest[np.unique(human.groups["helper-l-eye"].quads)].mean(0)
-    shapes = np.concatenate([[rest - eye * [0, 1, 1]], from_arkit(human.arkit_shape), variations])
+    traits = np.array([sum(k * human.target(name) for name, k in one.items()) for one in TRAIT_TARGETS.values()])
+    traits[0] += male - female
+
+    eyeball = np.unique(human.groups["helper-l-eye"].quads)
+    eye = rest[eyeball].mean(0)
+    centred = rest - eye * [0, 1, 1]
+    # A trait leaves the eyes where they are, since the head's size and place belong to the pose.
+    eye_shifts = traits[:, eyeball].mean(1, keepdims=True)
+    traits -= eye_shifts * [0, 1, 1] + centred * eye_shifts[..., :1] / eye[0]
+    traits[..., 1] *= smoothstep(-230, -160, centred[:, 1])  # the bust stays level where it is cut
+    shapes = np.concatenate([[centred], from_arkit(human.arkit_shape), traits, variations])
     return shapes * (_EYE_DISTANCE / 2 / eye[0])

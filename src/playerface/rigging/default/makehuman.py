@@ -9,7 +9,7 @@ import numpy as np
 from scipy.ndimage import map_coordinates
 
 from playerface.errors import PlayerfaceError
-from playerface.rigging.head import Floats, Ints
+from playerface.rigging.head import Floats, Ints, smoothstep
 
 _MILLIMETRES = 100.0  # in a MakeHuman unit
 
@@ -58,6 +58,9 @@ class MakeHuman:
         """One of MakeHuman's region masks, in 0..1, at `uv` [N, 2]."""
         picture = np.asarray(cv2.imread(str(self._data / f"mpfb2/textures/mpfb_{name}.jpg"), cv2.IMREAD_GRAYSCALE))
         return map_coordinates(picture / 255, np.stack([1 - uv[:, 1], uv[:, 0]]) * len(picture) - 0.5, order=1)
+
+    def is_ear(self, uv: Floats) -> Floats:
+        return smoothstep(0.2, 0.9, self.mask("ears", uv))
 
     def _offsets(self, relative_path: str) -> Floats:
         rows = np.loadtxt(self._data / relative_path, ndmin=2)

@@ -35,19 +35,27 @@ def paint_skin(canvas: Canvas, is_ear: Floats) -> None:
     canvas.tint(canvas.spot((23, -8, 13), (13, 5.5, 16)), (0.95, 0.925, 0.945))  # under the eyes
     canvas.tint(is_ear, (1.0, 0.93, 0.92))
 
-    # The jaw's edge runs from under the chin up to the ear lobe.
-    jaw_line = np.interp(z, (-75, -62, -50, -20, 10), (-30, -52, -82, -104, -112))
     canvas.label(slice(None), Part.SKIN)
-    canvas.label((y < jaw_line) | (z < -75), Part.NECK)
+    canvas.label((y < jaw_line(z)) | (z < -75), Part.NECK)
     nose_half_width = np.interp(y, (-47, -43, -37, -28, -10, 2, 5), (6, 18, 19.5, 15, 10, 8, 0))
     canvas.label((np.abs(x) < nose_half_width) & (y > -47) & (z > 12), Part.NOSE)
     canvas.label(is_ear > 0.5, Part.EAR)
 
 
-def paint_lips(canvas: Canvas, from_lining: Floats) -> None:
-    x, y, z = canvas.positions.T
+def jaw_line(z: Floats) -> Floats:
+    """The height of the jaw's edge, which runs from under the chin up to the ear lobe."""
+    return np.interp(z, (-75, -62, -50, -20, 10), (-30, -52, -82, -104, -112))
+
+
+def within_lips(positions: Floats) -> Floats:
+    """Millimetres inside the lips' border; negative outside."""
+    x, y, z = positions.T
     out = np.minimum(np.abs(x), _LIP_X[-1])
-    inside = np.where(z > 5, np.minimum(_UPPER_LIP_BORDER(out) - y, y - _LOWER_LIP_BORDER(out)), -np.inf)
+    return np.where(z > 5, np.minimum(_UPPER_LIP_BORDER(out) - y, y - _LOWER_LIP_BORDER(out)), -np.inf)
+
+
+def paint_lips(canvas: Canvas, from_lining: Floats) -> None:
+    inside = within_lips(canvas.positions)
     lower = canvas.uv[:, 0] > LIP_SLIT_U
     lips = smoothstep(np.where(lower, -1.1, -0.6), np.where(lower, 1.2, 0.7), inside)
     creases = canvas.noise((0.6, 5, 5), 6)

@@ -9,7 +9,7 @@ from playerface.rigging.default.figure import figure_shapes
 from playerface.rigging.default.hair import SKULL_CENTRE, depth_in_hair
 from playerface.rigging.default.makehuman import MakeHuman
 from playerface.rigging.default.patch import Patch, Region
-from playerface.rigging.head import Floats, smoothstep, unit
+from playerface.rigging.head import Floats, unit
 
 _DEGREE = 6
 
@@ -20,9 +20,8 @@ class Body:
         self.skin = Patch(whole.shapes[:1], whole.triangles, whole.uv, whole.regions)
         self.points, self.normals = self.skin.rest, self.skin.normals()
         on_head = whole.regions == Region.HEAD
-        ears = np.zeros(len(self.points))
-        ears[whole.triangles[on_head]] = human.mask("ears", whole.uv[on_head].reshape(-1, 2)).reshape(-1, 3)
-        self.is_ear = smoothstep(0.2, 0.9, ears)
+        self.is_ear = np.zeros(len(self.points))
+        self.is_ear[whole.triangles[on_head]] = human.is_ear(whole.uv[on_head].reshape(-1, 2)).reshape(-1, 3)
         outer = np.unique(whole.triangles[on_head | (whole.regions == Region.TORSO)])
         self.outer = outer[(self.is_ear[outer] == 0) & (self.normals[outer, 1] > -0.99)]  # without ears or underside
         self._tree = KDTree(self.points[self.outer])

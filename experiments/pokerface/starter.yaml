@@ -1,0 +1,26 @@
+# The shipped starter's recipe: tuned for likeness and neutrality, with losses that the paper does not have.
+base: pokerface/cpu
+data: {size: 144, batch_size: 14, pairs: true, pool_batch_size: 1}
+trainer: {max_steps: 13000, validate_every: 2000}
+model:
+  predictor:
+    translator: {appearance: true}
+  vary_light: true
+  weights:
+    identity: 1
+    content: 0
+    loop_back: 0
+    landmarks: 7
+    adversarial: 0.005
+    slider_size: 2
+    expression_size: 0.3
+    pose_size: 0.05
+    same_person: 1.5
+    smile_leak: 0.7
+    appearance_change: 0.12
+    lumps: 0.12
+    outline: 0.14
+    poker_face: 0.03
+  optimiser: muon
+  learning_rate: 1.3e-3
+  decay_share: 0.8
