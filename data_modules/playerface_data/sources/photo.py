@@ -58,12 +58,15 @@ class Tree:
         return [path for path in self.pictures if path.parent.name in folder_names]
 
 
-def read_rows(path: Path) -> list[list[str]]:
-    """A listing whose cells are separated by spaces, tabs, commas or semicolons."""
+def read_text(path: Path) -> str:
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise DataError(f"{path}: not UTF-8 text; save it as UTF-8") from error
-    lines = text.translate(str.maketrans(",;\t\xa0", "    ")).splitlines()
+
+
+def read_rows(path: Path) -> list[list[str]]:
+    """A listing whose cells are separated by spaces, tabs, commas or semicolons."""
+    lines = read_text(path).translate(str.maketrans(",;\t\xa0", "    ")).splitlines()
     rows = ([cell for cell in row if cell] for row in csv.reader(lines, delimiter=" ", skipinitialspace=True))
     return [row for row in rows if row]

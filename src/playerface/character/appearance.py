@@ -5,7 +5,7 @@ from typing import NamedTuple
 from torch import Tensor
 
 from playerface.rig import FaceParams, Rig
-from playerface.rig.colours import human_colours
+from playerface.rig.colours import human_colours, with_contrast
 from playerface.rig.params import BROWS, COLOUR_NAMES, IRIS, LIPS
 
 _TRAIT_REACH = 2.5  # in log odds
@@ -26,7 +26,9 @@ class Appearance(NamedTuple):
         ]
         gains = (for_colours.tanh() @ code.new_tensor(table).flatten(1)).exp().unflatten(1, (-1, 3))
         odds = (_TRAIT_REACH * (for_traits / _TRAIT_REACH).tanh()).exp()
-        return Appearance(human_colours(self.colours * gains), self.traits * odds / (self.traits * (odds - 1) + 1))
+        return Appearance(
+            human_colours(with_contrast(self.colours * gains)), self.traits * odds / (self.traits * (odds - 1) + 1)
+        )
 
     def cost(self, params: FaceParams) -> Tensor:
         recoloured = (params.colours / self.colours).log().square().mean(2).sum(1)

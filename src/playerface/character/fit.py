@@ -23,14 +23,14 @@ class FitConfig:
     steps: int = 72
     learning_rate: float = 0.2
     front_share: float = 0.75  # of the steps draw the neutral face from the front, the rest draw it as in the photo
-    landmarks: float = 8.0
-    slider_size: float = 2.0
+    landmarks: float = 12.0
+    slider_size: float = 3.0
     lumps: float = 0.15
     outline: float = 0.15
     poker_face: float = 0.05
     mouth_width: float = 0.05  # for each squared millimetre from the start's, which knows a smile from a wide mouth
     appearance_change: float = 0.12
-    expression_size: float = 0.3
+    expression_size: float = 0.8
 
 
 def descend(rates: dict[Tensor, float], steps: int, loss: Callable[[int], Tensor]) -> None:

@@ -1,5 +1,6 @@
 """People with a smiling and a calm photo each, for measuring likeness and neutrality."""
 
+import csv
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from playerface.errors import PhotoError, PlayerfaceError
 from playerface.perception.photo import read_photo
 from playerface_data.neutral_pool import is_calm, measure_cues
-from playerface_data.sources.photo import Tree, read_rows
+from playerface_data.sources.photo import Tree, read_text
 from playerface_data.store import MANIFEST, UNKNOWN, Split, Store
 
 Picture = Callable[[], NDArray[np.uint8]]
@@ -55,11 +56,16 @@ def _read(path: Path) -> NDArray[np.uint8]:
 
 def _read_groups(path: Path) -> dict[str, list[str]]:
     """By the first column, less the zeros that a spreadsheet drops. Columns with few values group people."""
-    header, *rows = read_rows(path) or [[]]
+    lines = read_text(path).replace("\xa0", " ").splitlines() or [""]
+    separator = max(",;\t", key=lines[0].count)
+    table = ([cell.strip() for cell in row] for row in csv.reader(lines, delimiter=separator))
+    header, *rows = [row for row in table if any(row)] or [[]]
     if any(len(row) != len(header) for row in rows):
-        raise PlayerfaceError(f"{path}: each line needs one word for each column of the first")
+        raise PlayerfaceError(f"{path}: each line needs as many cells as the first")
     columns = [column for column in range(1, len(header)) if len({row[column] for row in rows}) <= _LARGEST_GROUPING]
-    return {row[0].lstrip("0"): [f"{header[column]}={row[column]}" for column in columns] for row in rows}
+    return {
+        row[0].lstrip("0"): [f"{header[column]}={row[column]}" for column in columns if row[column]] for row in rows
+    }
 
 
 def _from_store(store: Store) -> list[Person]:
