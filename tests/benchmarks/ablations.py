@@ -15,9 +15,9 @@ import numpy as np
 from playerface.character.create import Creator
 from playerface.evaluation.people import read_people
 
-FULL, WITHOUT = "adversarial-0.01", "adversarial-0"
-RUNS = {f"adversarial-{weight}": [f"model.weights.adversarial={weight}"] for weight in (0, 0.003, 0.01, 0.03, 0.1)} | {
-    "no-aux": ["model.weights.adversarial=0.01", "model.predictor.auxiliary=none"]
+FULL, WITHOUT = "adversarial-0.03", "adversarial-0"
+RUNS = {f"adversarial-{weight}": [f"model.weights.adversarial={weight}"] for weight in (0, 0.01, 0.03, 0.1)} | {
+    "no-aux": ["model.predictor.auxiliary=none"]
 }
 COLUMNS = (
     "sliders", "sliders_with_pca", "rank_1", "smile_vector", "mouth_width_added_mm", "mouth_width_added_by_widest_mm",
