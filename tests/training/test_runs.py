@@ -147,11 +147,11 @@ def test_the_shipped_networks_train_on_from_their_weights(run, preset, load, mor
     assert torch.cosine_similarity(before, after, 0) > 0.8 and not torch.equal(before, after)
 
 
-def test_the_starters_recipe_resumes_exactly_and_refines_appearance(rendered_store, default_rig, tmp_path):
+def test_a_run_with_every_added_loss_resumes_exactly_and_refines_appearance(rendered_store, default_rig, tmp_path):
     small = ["data.batch_size=4", "data.validation_faces=4", "model.warm_up=0", "model.decay_share=0"]
     for name, steps in ("whole", 3), ("parts", 2), ("parts", 3):
         places = [f"data.root={rendered_store.root}", f"run.dir={tmp_path / name}", f"trainer.max_steps={steps}"]
-        bundle = train("pokerface/starter", [*small, *places, "model.predictor.translator.width=32"])
+        bundle = train("pokerface/verification", [*small, *places, "model.predictor.translator.width=32"])
     torch.testing.assert_close(state(tmp_path / "parts"), state(tmp_path / "whole"), rtol=0, atol=0)
     assert state(tmp_path / "whole")["smile_leak.leak"].any()
     predictor, photo = load_predictor(bundle, default_rig).network, torch.rand(1, 3, 144, 144)

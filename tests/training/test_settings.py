@@ -17,7 +17,7 @@ def test_every_preset_loads(name):
 def test_the_papers_preset_has_the_papers_values_and_each_ablation_one_difference():
     paper = load_experiment("pokerface/paper")
     assert (paper.trainer.epochs, paper.data.pool_size, paper.model.learning_rate) == (10, 5000, 1e-4)
-    assert list(asdict(paper.model.weights).values()) == [0.05, 1, 2, 2, 0.01, 1, 0.1, 0.1, 0.1, 0.1] + [0] * 6
+    assert list(asdict(paper.model.weights).values()) == [0.05, 1, 2, 2, 0.01, 1, 0.1, 0.1, 0.1, 0.1] + [0] * 7
     for name, change in ("no-aux", "predictor.auxiliary=none"), ("no-discriminator", "weights.adversarial=0"):
         changed = load_experiment("pokerface/paper", [f"model.{change}"])
         assert load_experiment(f"pokerface/paper-{name}").model == changed.model != paper.model

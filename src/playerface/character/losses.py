@@ -26,6 +26,7 @@ class LossWeights:
     # The rest are not in the paper.
     same_person: float = 0.0  # needs `data.pairs`
     smile_leak: float = 0.0  # likewise
+    kinship: float = 0.0
     appearance_change: float = 0.0
     lumps: float = 0.0
     outline: float = 0.0

@@ -13,6 +13,7 @@ from playerface.character import losses
 from playerface.character.adversary import Discriminator, NeutralPool, contest
 from playerface.character.appearance import Appearance, with_creases
 from playerface.character.auxiliary import ParserAuxiliary, ResNetAuxiliary
+from playerface.character.kinship import Kinship
 from playerface.character.pairs import SmileLeak, same_person
 from playerface.character.plausibility import Plausibility, neutral
 from playerface.character.predictor import Predictor, PredictorConfig, frozen_networks
@@ -93,6 +94,7 @@ class PokerFaceModule(TrainingModule):
         if (config.weights.same_person or config.weights.smile_leak) and not experiment.data.pairs:
             raise PlayerfaceError("model.weights.same_person and smile_leak: need data.pairs=true")
         self.smile_leak = SmileLeak(rig) if config.weights.smile_leak else None
+        self.kinship = Kinship(predictor.feature_width, predictor.recogniser.width) if config.weights.kinship else None
         self.discriminator = Discriminator(len(rig.slider_names))
         self.pool = NeutralPool(len(data.pool), len(rig.slider_names))
         self.landmark_error = LandmarkError(data.training_landmarks().mean(0))
@@ -173,6 +175,8 @@ class PokerFaceModule(TrainingModule):
         paired = predicted.rows(slice(-self.pool_faces))
         if weights.same_person:
             terms["same_person"] = same_person(predictor.rig, paired).mean()
+        if self.kinship:
+            terms["kinship"] = self.kinship(predictor.translator, seen.features)
         if self.smile_leak:
             terms["smile_leak"] = self.smile_leak(paired, batch.landmarks[: -self.pool_faces])
             self.smile_leak.leak.copy_(self.trainer.strategy.reduce(self.smile_leak.leak))
