@@ -52,7 +52,7 @@ _LIMITS = (
 # How far skin may be from the usual hue for its lightness. Pale skin in dim light is far less saturated than that.
 _SKIN_HUE_RANGE = ((0.93, 0.965, 0.965), (1.035, 1.03, 1.13))
 _PALEST_LIP_TINT = (1.0, 0.86, 0.93)
-_LIGHTEST_BESIDE_SKIN = (1.0, 0.86, 0.68, 0.55, torch.inf)
+_LIGHTEST_BESIDE_SKIN = (1.0, 0.86, 0.68, 0.55, 1e3)  # no limit on hair, yet finite, for the gradient
 
 
 def human_colours(colours: Tensor) -> Tensor:
