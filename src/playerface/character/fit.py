@@ -16,6 +16,7 @@ from playerface.rig import CharacterRenderer, FaceParams, random_lighting
 from playerface_data.landmarks import FRAME_SIZE
 
 _POSE_RATE, _EXPRESSION_RATE = 0.015, 0.25
+_DARKEST = 1e-3  # colours are compared by their logarithms, and a locked one may be black
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,11 @@ class FitConfig:
     mouth_width: float = 0.05  # for each squared millimetre from the start's, which knows a smile from a wide mouth
     appearance_change: float = 0.12
     expression_size: float = 0.8
+
+
+def holding(locked: FaceParams, held: FaceParams, params: FaceParams) -> FaceParams:
+    """`params`, but with the values of `held` wherever the booleans of `locked` are true."""
+    return FaceParams(*map(torch.where, locked, held, params))
 
 
 def descend(rates: dict[Tensor, float], steps: int, loss: Callable[[int], Tensor]) -> None:
@@ -66,14 +72,25 @@ class Fitter:
         self.renderer, self.recogniser, self.config = renderer, recogniser, config or FitConfig()
         self.prior, self.plausibility = SliderPrior(renderer.rig, "people"), Plausibility(renderer.rig)
 
-    def __call__(self, start: FaceParams, photos: Tensor, landmarks: Tensor, worths: Sequence[float]) -> FaceParams:
-        """`start` has a row for each aligned photo: all of one character, each with its own pose and expression."""
+    def __call__(
+        self,
+        start: FaceParams,
+        photos: Tensor,
+        landmarks: Tensor,
+        worths: Sequence[float],
+        locked: FaceParams | None = None,
+    ) -> FaceParams:
+        """`start` has a row for each aligned photo: all of one character, each with its own pose and expression.
+
+        `locked` is one row of booleans. Those values stay exactly as they start, and the rest make up for them.
+        """
         config, rig = self.config, self.renderer.rig
         with cpu_autocast():
             wanted = torch.stack([self.recogniser(photos), self.recogniser(photos.flip(3))])
         overall = torch.nn.functional.normalize(torch.tensor(worths) @ wanted.sum(0), dim=0)
         first = start.rows(slice(1))
-        appearance, width = Appearance(first.colours, first.traits), measure_features(rig, first).mouth_width
+        appearance = Appearance(first.colours.clamp_min(_DARKEST), first.traits)
+        width = measure_features(rig, first).mouth_width
         shape, look = torch.zeros_like(first.identity), torch.zeros(1, code_size(rig))
         pose, expression = start.pose.clone(), start.expression.logit(0.01)
         generator = torch.Generator().manual_seed(0)
@@ -83,7 +100,8 @@ class Fitter:
             identity = self.prior.sliders(shape, first.identity)
             shared = identity, *appearance.refined(look)
             identity, colours, traits = (values.expand(len(pose[rows]), *values.shape[1:]) for values in shared)
-            return FaceParams(identity, expression[rows].sigmoid(), pose[rows].clamp(-1, 1), colours, traits)
+            params = FaceParams(identity, expression[rows].sigmoid(), pose[rows].clamp(-1, 1), colours, traits)
+            return params if locked is None else holding(locked, start.rows(rows), params)
 
         def loss(step: int) -> Tensor:
             photo = turns[step]
@@ -103,7 +121,7 @@ class Fitter:
                 "outline": self.plausibility.outline(params),
                 "poker_face": self.plausibility.poker_face(params),
                 "mouth_width": (measure_features(rig, params).mouth_width - width).square(),
-                "appearance_change": appearance.cost(params),
+                "appearance_change": appearance.cost(params._replace(colours=params.colours.clamp_min(_DARKEST))),
                 "expression_size": losses.size(params.expression),
             }
             unlike = losses.identity(overall if from_front else wanted[mirrored, photo], found)
