@@ -26,6 +26,7 @@ def test_the_code_rebuilds_the_shipped_rig(default_rig):
         random_faces(rig, 2, torch.Generator().manual_seed(0)) for rig in (default_rig, rebuilt)
     )
     torch.testing.assert_close(rebuilt.vertices(rebuilt_faces), default_rig.vertices(shipped_faces), atol=5e-4, rtol=0)
+    torch.testing.assert_close(rebuilt.arkit.dense(9450), default_rig.arkit.dense(9450), atol=5e-5, rtol=0)
     shipped, drawn = CharacterRenderer(default_rig)(shipped_faces, 128), CharacterRenderer(rebuilt)(rebuilt_faces, 128)
     assert (drawn.image - shipped.image).abs().mean() < 0.002
     assert (drawn.landmarks - shipped.landmarks).abs().max() < 0.004

@@ -4,9 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import torch
 from scipy.spatial import KDTree
 
 from playerface.perception.dlib_predictor import DlibPredictor
+from playerface.rig.arkit import ARKIT_NAMES, ArkitShapes
 from playerface.rig.mesh import Piece
 from playerface.rig.rig import Rig
 from playerface.rig.surface import Surface
@@ -40,16 +42,17 @@ def build_default_rig(landmark_model: Path) -> Rig:
     """`landmark_model` is dlib's 68-point predictor."""
     predictor = DlibPredictor(landmark_model)
     human = MakeHuman(find_data())
-    head, surface, trait_shapes = default_head(human)
+    head, surface, trait_shapes, arkit_shapes = default_head(human)
     rig = rig_head("default", head, find_landmarks(head, surface, predictor), surface, _LICENCES)
     trait_names, traits = default_traits(rig, trait_shapes, *_lash_roots(human, figure_shapes(human)))
     description = replace(rig.description, trait_names=trait_names, hairstyle_names=HAIRSTYLE_NAMES)
     hairstyles = build_hairstyles(human, rig)
-    return Rig(description, rig.mesh, rig.skeleton, rig.anchors, rig.surface, rig.identity_modes, traits, hairstyles)
+    parts = rig.mesh, rig.skeleton, rig.anchors, rig.surface, rig.identity_modes
+    return Rig(description, *parts, traits, hairstyles, arkit=ArkitShapes.of(torch.from_numpy(arkit_shapes)))
 
 
-def default_head(human: MakeHuman) -> tuple[Head, Surface, Floats]:
-    """Also the shapes of its traits."""
+def default_head(human: MakeHuman) -> tuple[Head, Surface, Floats, Floats]:
+    """Also the shapes of its traits, and ARKit's."""
     shapes = figure_shapes(human)
     bald = bust(human, shapes)
     is_ear = np.zeros(len(bald.rest))
@@ -68,10 +71,12 @@ def default_head(human: MakeHuman) -> tuple[Head, Surface, Floats]:
     pieces = np.full(len(whole.rest), Piece.SKIN, np.uint8)
     for region, piece in _PIECES.items():
         pieces[whole.triangles[whole.regions == region]] = piece
-    (rest,), expressions, traits, variations = np.split(
-        whole.shapes / 1000, np.cumsum([1, len(EXPRESSIONS), len(TRAIT_TARGETS)])
+    (rest,), expressions, arkit, traits, variations = np.split(
+        whole.shapes / 1000, np.cumsum([1, len(EXPRESSIONS), len(ARKIT_NAMES), len(TRAIT_TARGETS)])
     )
-    return Head(rest, whole.triangles, pieces, expressions, variations), _paint(human, shapes, solid, whole), traits
+    arkit = eyes.with_turning_eyes(1000 * arkit, whole.rest, pieces == Piece.EYE) / 1000
+    head = Head(rest, whole.triangles, pieces, expressions, variations)
+    return head, _paint(human, shapes, solid, whole), traits, arkit
 
 
 def _paint(human: MakeHuman, shapes: Floats, solid: Patch, whole: Patch) -> Surface:

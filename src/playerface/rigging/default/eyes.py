@@ -2,16 +2,20 @@
 
 import numpy as np
 from scipy.spatial import KDTree
+from scipy.spatial.transform import Rotation
 
+from playerface.rig.arkit import ARKIT_NAMES
 from playerface.rig.params import IRIS, SKIN
 from playerface.rigging.default.canvas import Canvas
 from playerface.rigging.default.makehuman import MakeHuman
 from playerface.rigging.default.patch import Patch, Region, carried_by, from_quads, grid_quads
-from playerface.rigging.head import Floats, smoothstep
+from playerface.rigging.head import MIRROR, Bools, Floats, smoothstep
 from playerface_data.parts import Part
 
 _CENTRE, _RADIUS = np.array([30.4, -0.3, -1.0]), 14.0
 _IRIS_CENTRE, _IRIS_RADIUS, _PUPIL_RADIUS = np.array([31.2, -0.1]), 5.9, 1.9
+# Degrees about x, y and z, for the left eye.
+_LOOKS = {"Up": (-13, 0, 0), "Down": (17, 0, 0), "Out": (0, 25, 0), "In": (0, -25, 0)}
 
 
 def eyeball(human: MakeHuman, shapes: Floats, region: Region) -> Patch:
@@ -25,6 +29,18 @@ def eyeball(human: MakeHuman, shapes: Floats, region: Region) -> Patch:
     quads = grid_quads(13, 13)
     guide = shapes[:, np.unique(human.groups[name].quads)]
     return from_quads(carried_by(points, guide), quads, np.arcsinh(2 * disc)[quads], region)
+
+
+def with_turning_eyes(arkit: Floats, rest: Floats, is_eyeball: Bools) -> Floats:
+    """ARKit's shapes, with each look a turn about the eyeball's centre. MakeHuman's slide it by up to 2 mm."""
+    shapes = arkit.copy()
+    for side, mirror in (("Left", np.ones(3)), ("Right", MIRROR)):
+        own = is_eyeball & (rest[:, 0] * mirror[0] > 0)
+        radii = rest[own] * mirror - _CENTRE
+        for way, angles in _LOOKS.items():
+            turned = Rotation.from_rotvec(angles, degrees=True).apply(radii)
+            shapes[ARKIT_NAMES.index(f"eyeLook{way}{side}"), own] = (turned - radii) * mirror
+    return shapes
 
 
 def paint_eyeball(canvas: Canvas, lid_margins: Floats) -> None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from playerface.rig.arkit import ARKIT_NAMES
 from playerface.rigging.default.makehuman import MakeHuman
 from playerface.rigging.expressions import from_arkit
 from playerface.rigging.head import Floats, smoothstep
@@ -106,7 +107,7 @@ TRAIT_TARGETS = {
 
 
 def figure_shapes(human: MakeHuman) -> Floats:
-    """[1 + 22 + traits + variations, V, 3] for the whole body, with the origin midway between the eyeballs' centres."""
+    """[1 + 22 + 52 + traits + variations, V, 3] for the whole body. The origin is midway between the eyeballs."""
     adults = np.array(
         [[human.target(f"macrodetails/{one}-{sex}-young") for one in _ANCESTRIES] for sex in ("female", "male")]
     )
@@ -127,5 +128,6 @@ def figure_shapes(human: MakeHuman) -> Floats:
     eye_shifts = traits[:, eyeball].mean(1, keepdims=True)
     traits -= eye_shifts * [0, 1, 1] + centred * eye_shifts[..., :1] / eye[0]
     traits[..., 1] *= smoothstep(-230, -160, centred[:, 1])  # the bust stays level where it is cut
-    shapes = np.concatenate([[centred], from_arkit(human.arkit_shape), traits, variations])
+    arkit = {name: human.arkit_shape(name) for name in ARKIT_NAMES}
+    shapes = np.concatenate([[centred], from_arkit(arkit.__getitem__), [*arkit.values()], traits, variations])
     return shapes * (_EYE_DISTANCE / 2 / eye[0])
