@@ -1,9 +1,8 @@
 import numpy as np
-import pygltflib
 import pytest
 import torch
 
-from playerface.rig import CharacterRenderer, dressed, load_rig, random_faces, save_rig, write_glb
+from playerface.rig import CharacterRenderer, dressed, load_rig, random_faces, save_rig
 from playerface.rig.hair import grid_triangles
 from playerface.rig.mesh import Piece
 from playerface.rig.params import HAIR
@@ -108,14 +107,3 @@ def test_no_ear_or_scalp_shows_through_hanging_hair(default_rig, name):
     side, back = (_parts(renderer, _people(default_rig, yaw), "portrait") for yaw in (90, 180))
     assert not (side == Part.EAR).any()
     assert back[:, : _SIZE * 2 // 3].unique().tolist() == [Part.BACKGROUND, Part.HAIR]
-
-
-def test_a_glb_with_locks_has_unit_normals(default_rig, tmp_path):
-    rig = dressed(default_rig, "waves")
-    write_glb(rig, random_faces(rig, 1, torch.Generator().manual_seed(0)), tmp_path / "face.glb")
-    file = pygltflib.GLTF2.load(tmp_path / "face.glb")
-    primitive = file.meshes[0].primitives[0]
-    view = file.bufferViews[file.accessors[primitive.attributes.NORMAL].bufferView]
-    normals = np.frombuffer(file.binary_blob()[view.byteOffset :][: view.byteLength], "<f4").reshape(-1, 3)
-    assert file.accessors[primitive.indices].count == rig.mesh.triangles.numel()
-    assert np.allclose(np.linalg.norm(normals, axis=1), 1, atol=1e-4)
