@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from tqdm.contrib.logging import logging_redirect_tqdm
 
 from playerface import __version__
-from playerface.cli import create, doctor, evaluate, export, prepare, render, train
+from playerface.cli import create, doctor, edit, evaluate, export, prepare, render, rig, train
 from playerface.errors import PlayerfaceError
 from playerface_data.errors import DataError
 
 # Each imports torch only when it runs, so that --help is instant.
-COMMANDS = (prepare, train, create, render, evaluate, export, doctor)
+COMMANDS = (prepare, train, create, render, edit, rig, evaluate, export, doctor)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -34,7 +34,20 @@ def dressed(rig: Rig, hairstyle: str | None = None, skin: NDArray[np.uint8] | No
     traits = replace(traits)
     if marks is not None:
         traits.texels = marks
-    worn = Rig(rig.description, mesh, rig.skeleton, rig.anchors, surface, rig.identity_modes, traits)
+
+    worn = Rig(
+        rig.description,
+        mesh,
+        rig.skeleton,
+        rig.anchors,
+        surface,
+        rig.identity_modes,
+        traits,
+        None,
+        rig.arkit,
+        rig.morphs,
+        rig.source,
+    )
     worn.fingerprint = rig.fingerprint
     return worn
 

@@ -9,11 +9,14 @@ from torch import Tensor, nn
 
 from playerface.bundle import fingerprint
 from playerface.rig.anchors import Anchors
+from playerface.rig.arkit import ArkitShapes
 from playerface.rig.colours import AVERAGE_COLOURS
 from playerface.rig.hair import Hairstyles
 from playerface.rig.mesh import Mesh
+from playerface.rig.morphs import IdentityMorphs
 from playerface.rig.params import COLOUR_NAMES, NEUTRAL_SLIDER, POSE_SIZE, FaceParams
 from playerface.rig.skeleton import Skeleton
+from playerface.rig.source import Source
 from playerface.rig.surface import Surface
 from playerface.rig.traits import Traits
 from playerface.rig.transforms import about, compose, rotation
@@ -33,12 +36,15 @@ class Description:
     licences: list[str]
     trait_names: list[str] = field(default_factory=list)
     hairstyle_names: list[str] = field(default_factory=list)  # the first is the head's own hair
+    colours: list[list[float]] = field(default_factory=list)  # an imported character's own
+    joint_names: list[str] = field(default_factory=list)  # only where the bones are a studio's own
+    morph_names: list[str] = field(default_factory=list)  # of its identity morphs
 
 
 class Rig(nn.Module):
     colour_names = COLOUR_NAMES
     identity_modes: Tensor  # [K, sliders]: ways in which people differ, each one standard deviation; K may be 0
-    shapes: Tensor  # [expressions + traits that have a shape, V, 3]
+    shapes: Tensor  # [expressions + traits that have a shape + identity morphs, V, 3]
     free: Tensor  # [sliders] bool
     rest_five_points: Tensor  # [5, 3]
     translation_range: Tensor  # [3] metres
@@ -53,6 +59,9 @@ class Rig(nn.Module):
         identity_modes: Tensor,
         traits: Traits | None = None,
         hairstyles: Hairstyles | None = None,
+        arkit: ArkitShapes | None = None,
+        morphs: IdentityMorphs | None = None,
+        source: Source | None = None,
     ) -> None:
         super().__init__()
         self.description = description
@@ -61,15 +70,19 @@ class Rig(nn.Module):
         self.expression_names = description.expression_names
         self.trait_names, self.hairstyle_names = description.trait_names, description.hairstyle_names
         self.mesh, self.skeleton, self.anchors, self.surface = mesh, skeleton, anchors, surface
+        self.morphs = morphs
         self.register_buffer("identity_modes", identity_modes, persistent=False)
         self.fingerprint = fingerprint(dict(self.named_buffers()))
         # These go by name and are outside the fingerprint, so a rig can gain some and still open its characters.
         self.traits, self.hairstyles = traits or Traits.none(len(mesh.rest)), hairstyles
-        self.register_buffer("shapes", torch.cat([mesh.blendshapes, self.traits.shapes]), persistent=False)
+        self.arkit, self.source = arkit, source
+        shapes = [mesh.blendshapes, self.traits.shapes, *([morphs.shapes] if morphs else [])]
+        self.register_buffer("shapes", torch.cat(shapes), persistent=False)
 
         five = torch.from_numpy(five_points(anchors.points(mesh.rest[anchors.vertices])[:COUNT].numpy()))
         self.eye_distance = float((five[0] - five[1]).norm())
-        self.register_buffer("free", skeleton.drives.flatten(1).ne(0).any(1), persistent=False)
+        effects = torch.cat([skeleton.drives.flatten(1), *(morphs.ends if morphs else [])], 1)
+        self.register_buffer("free", effects.ne(0).any(1), persistent=False)
         self.register_buffer("rest_five_points", five, persistent=False)
         self.register_buffer("translation_range", torch.tensor(TRANSLATION_RANGE) * self.eye_distance, persistent=False)
 
@@ -84,7 +97,7 @@ class Rig(nn.Module):
             identity=rest.new_full((batch, len(self.slider_names)), NEUTRAL_SLIDER),
             expression=rest.new_zeros(batch, len(self.expression_names)),
             pose=rest.new_zeros(batch, POSE_SIZE),
-            colours=rest.new_tensor(AVERAGE_COLOURS).repeat(batch, 1, 1),
+            colours=rest.new_tensor(self.description.colours or AVERAGE_COLOURS).repeat(batch, 1, 1),
             traits=self.traits.defaults.repeat(batch, 1),
         )
 
@@ -104,7 +117,7 @@ class Rig(nn.Module):
             return skin(
                 mesh.rest[chosen],
                 self.shapes[:, chosen],
-                torch.cat([expression, reshaping], 1),
+                torch.cat([expression, reshaping, *([self.morphs(identity)] if self.morphs else [])], 1),
                 mesh.joints[chosen],
                 mesh.weights[chosen],
                 transforms,

@@ -8,10 +8,13 @@ from torch import Tensor
 from playerface.bundle import ASSETS, Bundle, under
 from playerface.errors import PlayerfaceError
 from playerface.rig.anchors import Anchors
+from playerface.rig.arkit import ArkitShapes
 from playerface.rig.hair import Hairstyles
 from playerface.rig.mesh import Mesh
+from playerface.rig.morphs import IdentityMorphs
 from playerface.rig.rig import Description, Rig
 from playerface.rig.skeleton import Skeleton
+from playerface.rig.source import Source
 from playerface.rig.surface import Surface
 from playerface.rig.traits import Traits
 
@@ -34,13 +37,16 @@ def load_rig(path: Path | None = None) -> Rig:
             tensors["identity_modes"],
             Traits(**traits) if (traits := under("traits", tensors)) else None,
             Hairstyles(**hairstyles) if (hairstyles := under("hairstyles", tensors)) else None,
+            ArkitShapes(**arkit) if (arkit := under("arkit", tensors)) else None,
+            IdentityMorphs(**morphs) if (morphs := under("morphs", tensors)) else None,
+            Source(**source) if (source := under("source", tensors)) else None,
         )
     except (KeyError, IndexError, TypeError, ValueError) as error:
         raise PlayerfaceError(f"{path}: the rig is incomplete or damaged ({error})") from error
 
 
 def save_rig(rig: Rig, path: Path) -> None:
-    settings = asdict(rig.description)
+    settings = {name: value for name, value in asdict(rig.description).items() if value or name == "licences"}
     licences = settings.pop("licences")
     tensors = {name: value for name, value in rig.named_buffers() if "." in name}
     tensors["identity_modes"] = rig.identity_modes
