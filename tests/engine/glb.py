@@ -32,11 +32,10 @@ class Glb:
     def read(self, index):
         accessor = self.document["accessors"][index]
         kind, shape = _COMPONENTS[accessor["componentType"]], (accessor["count"], _WIDTHS[accessor["type"]])
-        if "sparse" not in accessor:
-            return np.frombuffer(self._view(accessor), kind).reshape(shape)
-        rows, values = accessor["sparse"]["indices"], np.zeros(shape, kind)
-        kept = np.frombuffer(self._view(accessor["sparse"]["values"]), kind).reshape(-1, shape[1])
-        values[np.frombuffer(self._view(rows), _COMPONENTS[rows["componentType"]])] = kept
+        values = np.frombuffer(self._view(accessor), kind).reshape(shape).copy()
+        if sparse := accessor.get("sparse"):
+            rows = np.frombuffer(self._view(sparse["indices"]), _COMPONENTS[sparse["indices"]["componentType"]])
+            values[rows] = np.frombuffer(self._view(sparse["values"]), kind).reshape(-1, shape[1])
         return values
 
     def picture(self, slot):

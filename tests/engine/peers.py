@@ -39,14 +39,30 @@ def blender_triangles(glb, *poses):
         folder = Path(name)
         (folder / "poses.json").write_text(json.dumps(poses))
         script = "--python-exit-code", "1", "--python", HERE / "in_blender.py"
-        run("blender", "--background", "--factory-startup", "--threads", "1", *script, "--", glb, folder)
+        run("blender", "--background", "--factory-startup", "--threads", "1", *script, "--", glb, folder, HOME=name)
         return [dict(np.load(folder / f"{number}.npz")) for number in range(len(poses))]
 
 
-def run(program, *arguments):
+def godot_triangles(glb, morphs, table=None, character=None):
+    """Each visible mesh's [T, 3, 3] corners. Given a kit's table and a character file, Godot applies that first."""
+    if not shutil.which("godot3-server"):
+        pytest.skip("needs Godot: apt-get install godot3-server")
+    with tempfile.TemporaryDirectory() as name:
+        project = Path(shutil.copytree(HERE / "godot", Path(name) / "project"))
+        (project / "morphs.json").write_text(json.dumps(morphs))
+        for copy, path in {"model.glb": glb, "table.json": table, "character.json": character}.items():
+            if path:
+                shutil.copy(path, project / copy)
+        run("godot3-server", "--path", project, "--editor", "--quit", HOME=name)  # imports the model
+        run("godot3-server", "--path", project, "--script", "save_triangles.gd", HOME=name)
+        # Godot winds its triangles clockwise.
+        return {one.stem: np.fromfile(one, "<f4").reshape(-1, 3, 3)[:, [0, 2, 1]] for one in project.glob("*.floats")}
+
+
+def run(program, *arguments, **variables):
     # Debian's Blender takes the first Python on the path for its own, and that must not be this environment's.
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
+    environment = {"PATH": os.defpath, **variables}
     command = [shutil.which(program), *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, env={**environment, "PATH": os.defpath}, timeout=300)
+    done = subprocess.run(command, capture_output=True, text=True, env=environment, timeout=300)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout

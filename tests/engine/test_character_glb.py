@@ -15,7 +15,7 @@ from playerface_render import Topology, skin, vertex_normals
 
 from .characters import BLINK_AND_JAW, MILLIMETRE, extreme, furthest, our_triangles
 from .glb import Glb, moved_by
-from .peers import Pose, blender_triangles, validator_messages
+from .peers import Pose, blender_triangles, godot_triangles, validator_messages
 
 
 def test_every_hairstyle_is_valid_small_and_in_place(default_rig, tmp_path):
@@ -76,6 +76,14 @@ def test_blender_agrees_with_bones_posed_and_after_a_reset(default_rig, characte
     assert furthest(found, expected.view(-1, 3, 3).numpy()) < 0.1 * MILLIMETRE
     assert furthest(reset, our_triangles(default_rig, character)) < 0.1 * MILLIMETRE
     assert furthest(found, reset) > 10 * MILLIMETRE
+
+
+def test_godot_agrees(default_rig, character, character_glb):
+    found, expected = (
+        godot_triangles(character_glb, BLINK_AND_JAW),
+        our_triangles(default_rig, character, BLINK_AND_JAW),
+    )
+    assert furthest(np.concatenate([found["character"], found["hair"]]), expected) < 0.1 * MILLIMETRE
 
 
 def test_normals_follow_the_morphs(default_rig, character, character_glb):

@@ -11,7 +11,7 @@ from playerface.rig.kit import write_kit
 from .characters import BLINK_AND_JAW, MILLIMETRE, extreme, furthest, our_triangles
 from .from_the_doc import Player, for_unity, for_unreal, inverse_binds_with_identity
 from .glb import Glb
-from .peers import Pose, blender_triangles, validator_messages
+from .peers import Pose, blender_triangles, godot_triangles, validator_messages
 
 
 @pytest.fixture
@@ -61,6 +61,13 @@ def test_blender_following_the_doc_gives_our_vertices(default_rig, character, ki
     (found,) = blender_triangles(kit.glb, Pose(player.morphs() | BLINK_AND_JAW, moves))
     expected = our_triangles(default_rig, character, BLINK_AND_JAW)
     assert furthest(np.concatenate([found[mesh] for mesh in player.meshes()]), expected) < 0.1 * MILLIMETRE
+
+
+def test_godot_following_the_doc_gives_our_vertices(default_rig, character, kit, player, tmp_path):
+    found = godot_triangles(kit.glb, BLINK_AND_JAW, kit.table, tmp_path / "me.json")
+    assert found.keys() == {"character", "hair_waves"}
+    expected = our_triangles(default_rig, character, BLINK_AND_JAW)
+    assert furthest(np.concatenate([found["character"], found["hair_waves"]]), expected) < 0.1 * MILLIMETRE
 
 
 def test_the_identity_can_go_into_the_inverse_bind_matrices(default_rig, character, kit, player):

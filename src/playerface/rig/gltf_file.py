@@ -12,6 +12,7 @@ from torch import Tensor
 from playerface_data.pictures import as_pixels
 
 _JPEG_QUALITY = 93
+_DENSE_SHARE = 12 / 14  # a sparse row has two bytes of index
 _COMPONENT_TYPES = {"uint8": 5121, "uint16": 5123, "uint32": 5125, "float32": 5126}
 _TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
 _FOR_VERTICES, _FOR_INDICES = 34962, 34963
@@ -24,6 +25,7 @@ class GlbFile:
         asset = {"version": "2.0", "generator": "playerface"}
         self._document: dict[str, Any] = {"asset": asset, "scene": 0, "scenes": [{"nodes": []}]}
         self._blob = bytearray()
+        self._zeros: dict[int, int] = {}  # a view for each number of rows
 
     def add(self, kind: str, **fields: object) -> int:
         """`kind` names one of the document's lists, such as "meshes"."""
@@ -45,19 +47,24 @@ class GlbFile:
         return self._add_accessor(values, bufferView=self._add_view(values, target=_FOR_VERTICES), **_bounds(values))
 
     def add_offsets(self, offsets: Tensor, smallest: float) -> int:
-        """[V, 3], as a sparse accessor of the rows that are longer than `smallest`."""
+        """[V, 3], as a sparse accessor of the rows that are longer than `smallest`, unless that would be larger."""
         values = np.asarray(offsets.cpu().numpy(), "<f4")
         rows = np.flatnonzero(np.einsum("vi,vi->v", values, values) > smallest**2)
-        # Some importers reject an accessor with no data at all.
-        rows = _narrowest(rows if len(rows) else np.zeros(1), at_least="<u2")
+        if len(rows) > _DENSE_SHARE * len(values):
+            return self.add_attribute(offsets)
+        # glTF lets the zeros be left out, but Godot 3 then reads the file's first view in their place.
+        if len(values) not in self._zeros:
+            self._zeros[len(values)] = self._add_view(np.zeros_like(values), target=_FOR_VERTICES, byteStride=12)
         kept = values[rows]
-        sparse = {
-            "count": len(rows),
-            "indices": {"bufferView": self._add_view(rows), "componentType": _COMPONENT_TYPES[rows.dtype.name]},
-            "values": {"bufferView": self._add_view(kept)},
-        }
-        held = kept if len(kept) == len(values) else np.concatenate([kept, np.zeros_like(kept[:1])])
-        return self._add_accessor(values, sparse=sparse, **_bounds(held))
+        fields: dict[str, object] = {**_bounds(np.concatenate([kept, np.zeros_like(values[:1])]))}
+        if len(rows):
+            rows = _narrowest(rows, at_least="<u2")
+            fields["sparse"] = {
+                "count": len(rows),
+                "indices": {"bufferView": self._add_view(rows), "componentType": _COMPONENT_TYPES[rows.dtype.name]},
+                "values": {"bufferView": self._add_view(kept)},
+            }
+        return self._add_accessor(values, bufferView=self._zeros[len(values)], **fields)
 
     def add_indices(self, indices: Tensor) -> int:
         values = _narrowest(indices.cpu().numpy()[:, None], at_least="<u2")
