@@ -14,6 +14,7 @@ from playerface.character.fit import FitConfig, Fitter, pose_like
 from playerface.character.hairstyle import choose_hairstyle
 from playerface.character.predictor import load_predictor
 from playerface.character.sitting import Sitting
+from playerface.character.stand_in import StandIn
 from playerface.character.stylist import Style, load_stylist, styled
 from playerface.errors import PlayerfaceError
 from playerface.perception.parser import load_parser
@@ -34,7 +35,13 @@ class Recipe:
 
 class Maker:
     def __init__(self, rig: Rig, model: Path | None, recipe: Recipe) -> None:
-        """`model` is a predictor's bundle, None for the starter, or NO_MODEL to fit from the rig's own face."""
+        """`model` is a predictor's bundle, None for the starter, or NO_MODEL to fit from the rig's own face.
+
+        The starter knows only the default character, so with None an imported rig is always fitted.
+        """
+        self.stand_in = None
+        if model is None and rig.source is not None:
+            model, recipe, self.stand_in = NO_MODEL, replace(recipe, fit=True), StandIn.suiting(rig)
         if not recipe.fit and (model == NO_MODEL or recipe.recogniser):
             raise PlayerfaceError("--model none and --recogniser: are for use with --fit")
         if recipe.hairstyle:
@@ -45,7 +52,8 @@ class Maker:
         self.fitter = None
         if recipe.fit:
             own = self.trained.network.recogniser if self.trained and not recipe.recogniser else None
-            config = FitConfig() if self.trained else replace(FitConfig(), steps=2 * FitConfig.steps, mouth_width=0.002)
+            guided = self.trained or self.stand_in
+            config = FitConfig() if guided else replace(FitConfig(), steps=2 * FitConfig.steps, mouth_width=0.002)
             self.fitter = Fitter(self.renderer, own or load_recogniser(recipe.recogniser or "shipped"), config)
 
     @cached_property
@@ -78,7 +86,8 @@ class Maker:
     def _predict(self, sittings: Sequence[Sitting], style: Style) -> FaceParams:
         colours, traits = styled(self.rig, style)
         if self.trained is None:
-            return self.rig.neutral(len(sittings))._replace(colours=colours, traits=traits)
+            start = self.stand_in(sittings) if self.stand_in else self.rig.neutral(len(sittings))
+            return start._replace(colours=colours, traits=traits)
         predictor, size = self.trained
         params = predictor(torch.cat([sitting.image(size) for sitting in sittings]))
         if predictor.stylist:

@@ -15,6 +15,8 @@ from playerface.rig.record import TensorRecord
 
 # The layers' channels: how much of each colour shows, the gloss, and an RGB factor that holds all the detail.
 MASKS, GLOSS, DETAIL = slice(0, 5), slice(5, 6), slice(6, 9)
+# Pigments are brighter than the colours that they stand for, by about what the default light takes away.
+EXPOSURE = 0.88
 _LOSSLESS = 101
 _FULL_SCALE = np.array([1.0] * 6 + [2.0] * 3, np.float32)
 
@@ -30,6 +32,10 @@ class Surface(TensorRecord):
     @cached_property
     def texels(self) -> NDArray[np.uint8]:
         """[h, w, 9]: the layers, quantised."""
+        return self.stored_texels()
+
+    def stored_texels(self) -> NDArray[np.uint8]:
+        """As they were before any repainting."""
         return np.concatenate(np.split(decode_picture(self.encoded_layers), 3), -1)
 
     @cached_property
@@ -79,6 +85,8 @@ def quantised(layers: NDArray[np.floating]) -> NDArray[np.uint8]:
 
 
 def shrunk(picture: np.ndarray, shrink: int) -> np.ndarray:
+    if shrink == 1:
+        return picture
     return cv2.resize(picture, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
 
 

@@ -28,10 +28,11 @@ def anchor_landmarks(head: Head, landmarks: Floats) -> Anchors:
     span = float(left_eye[0] - right_eye[0])
     if span <= 0:
         raise PlayerfaceError("the landmarks are mirrored: the character's left eye must be at +x")
-    topology = Topology(torch.from_numpy(head.triangles))
+    bald = head.triangles[head.pieces[head.triangles[:, 0]] != Piece.HAIR]
+    topology = Topology(torch.from_numpy(bald))
     fragments = look_from_front(head.vertices, topology, np.array([0, landmarks[:, 1].mean()]), 3.4 * span, _SIZE)
     triangle, barycentrics = fragments.triangle_ids[0].numpy(), fragments.barycentrics[0].numpy()
-    corners = head.triangles[triangle]
+    corners = bald[triangle]
     seen = np.einsum("hwc,hwcx->hwx", barycentrics, head.vertices[corners])
     piece = head.pieces[corners[..., 0]]
     is_skin = (triangle >= 0) & (piece == Piece.SKIN)

@@ -45,7 +45,11 @@ def find_landmarks(head: Head, surface: Surface, predict: Predictor) -> Floats:
             found.append((points - 0.5) * (width, -width) + (x, y))
     if len(found) < _VIEWS // 2:
         raise PlayerfaceError("no face shows from the front: the head must be upright and look along +z")
-    landmarks = np.median(found, 0)
+    return settled(np.median(found, 0))
+
+
+def settled(landmarks: Floats) -> Floats:
+    """A predictor's [68, 2] points on a render, made symmetric and with the jaw's where photos have them."""
     landmarks = (landmarks + landmarks[MIRRORED] * MIRROR[:2]) / 2
     landmarks[JAW] = _from_eye_level(landmarks[JAW], landmarks[list(OUTER_EYE_CORNERS), 1].mean())
     return landmarks

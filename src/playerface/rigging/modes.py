@@ -15,6 +15,8 @@ _FACE_RADIUS = 2.0
 
 def identity_modes(rig: Rig, variations: Floats) -> Tensor:
     """[K, sliders] from [K, V, 3] offsets, by ridge regression through the rig's linearisation."""
+    if not len(variations):
+        return torch.zeros(0, len(rig.slider_names))
     near = (rig.mesh.rest - rig.face_centre).norm(dim=-1) < _FACE_RADIUS * rig.eye_distance
     face = torch.nonzero(near & (rig.mesh.pieces == Piece.SKIN))[:, 0]
     count = len(rig.slider_names)

@@ -12,7 +12,7 @@ from playerface.rig.mesh import Piece
 from playerface.rigging.head import Bools, Floats, Head, Ints
 from playerface.rigging.joints import ROOT, Joint, find_joint
 
-_INFLUENCES = 4
+INFLUENCES = 4
 _NEIGHBOURS, _FIDELITY, _ITERATIONS = 14, 0.003, 120
 
 
@@ -25,7 +25,7 @@ def skin_weights(head: Head, joints: list[Joint], millimetre: float) -> tuple[In
         (is_eye & ~on_right, find_joint(joints, "eye")),
         (np.isin(head.pieces, (Piece.TEETH, Piece.TONGUE)), find_joint(joints, "mouth")),
     ):
-        indices[rigid], weights[rigid] = joint, np.eye(_INFLUENCES)[0]
+        indices[rigid], weights[rigid] = joint, np.eye(INFLUENCES)[0]
     return indices, weights
 
 
@@ -47,7 +47,7 @@ def _shares(vertices: Floats, joints: list[Joint], millimetre: float) -> Floats:
 
 def _keep_four(shares: Floats, vertices: Floats) -> tuple[Ints, Floats]:
     """Dropping the smaller shares would leave dimples, so the four that stay are chosen to make the error smooth."""
-    order = np.argsort(-shares, axis=1, kind="stable")[:, : _INFLUENCES + 1]
+    order = np.argsort(-shares, axis=1, kind="stable")[:, : INFLUENCES + 1]
     indices, ranked = order[:, :-1], np.take_along_axis(shares, order, 1)
     # On the midline, a pair that ties for fourth place drops out together.
     allowed = ranked[:, :-1] > ranked[:, -1:] * 1.001
@@ -55,16 +55,25 @@ def _keep_four(shares: Floats, vertices: Floats) -> tuple[Ints, Floats]:
     rough = eye_array(len(vertices)) - _neighbour_mean(vertices)
     energy = (rough.T @ rough + _FIDELITY * eye_array(len(vertices))).tocsr()
     rows, step = np.arange(len(vertices))[:, None], 1 / abs(energy).sum(1).max()
-    pull = (energy @ shares)[rows, indices]
+    pull, coupling = (energy @ shares)[rows, indices], _between_kept(energy, indices)
 
     # Projected gradient descent with Nesterov's momentum.
     weights = ahead = _onto_simplex(ranked[:, :-1], allowed)
     for iteration in range(_ITERATIONS):
-        spread = np.zeros_like(shares)
-        spread[rows, indices] = ahead
-        better = _onto_simplex(ahead - step * ((energy @ spread)[rows, indices] - pull), allowed)
+        better = _onto_simplex(ahead - step * ((coupling @ ahead.ravel()).reshape(pull.shape) - pull), allowed)
         weights, ahead = better, better + iteration / (iteration + 3) * (better - weights)
     return indices, weights
+
+
+def _between_kept(energy: csr_array, indices: Ints) -> csr_array:
+    """[4V, 4V]: the energy between the weights that two vertices have for the same joint."""
+    rows = np.repeat(np.arange(len(indices)), np.diff(energy.indptr))
+    small = indices.astype(np.uint8)
+    entry, own, other = np.nonzero(small[rows, :, None] == small[energy.indices, None])
+    rows = INFLUENCES * rows[entry] + own
+    order, starts = np.argsort(rows, kind="stable"), np.r_[0, np.bincount(rows, minlength=indices.size).cumsum()]
+    columns = INFLUENCES * energy.indices[entry] + other
+    return csr_array((energy.data[entry][order], columns[order], starts), (indices.size,) * 2)
 
 
 def _neighbour_mean(vertices: Floats) -> csr_array:
