@@ -32,7 +32,8 @@ class Player:
             raise ValueError("the character is not for this kit")
         given, styles = self.character.get("traits", {}), self.table["hairstyles"]
         self.amounts = {name: given.get(name, trait["default"]) for name, trait in self.table["traits"].items()}
-        self.hairstyle = styles[self.character.get("hairstyle") or next(iter(styles))]
+        own = next(iter(styles.values()), {"morph": None, "node": None, "layers": self.table["layers"]})
+        self.hairstyle = styles.get(self.character.get("hairstyle"), own)
 
     def transforms(self):
         """Steps 1 to 3: each joint within its parent."""
@@ -53,8 +54,12 @@ class Player:
         return {name: transform.matrix() for name, transform in self.transforms().items()}
 
     def morphs(self):
-        """Steps 4 and 5."""
+        """Steps 4 and 5, and the sliders of a studio's rig that drive morph targets."""
         weights = {trait["morph"]: self.amounts[name] for name, trait in self.table["traits"].items()}
+        for slider, entries in self.table["morph_sliders"].items():
+            signed = 2 * self.character["identity"].get(slider, 0.5) - 1
+            for entry in entries:
+                weights[entry["morph"]] = weights.get(entry["morph"], 0) + abs(signed) * entry["ends"][signed > 0]
         return {name: weight for name, weight in (weights | {self.hairstyle["morph"]: 1}).items() if name}
 
     def meshes(self):

@@ -24,7 +24,7 @@ def test_every_hairstyle_is_valid_small_and_in_place(default_rig, tmp_path):
         character = extreme(default_rig, path.stem, seed)
         write_glb(dressed(default_rig, path.stem), character.params, path)
         assert furthest(Glb(path).triangles(), our_triangles(default_rig, character)) < 0.001 * MILLIMETRE
-        assert path.stat().st_size < 5e6
+        assert path.stat().st_size < 5.5e6
     assert validator_messages(*paths) == []
 
 

@@ -3,10 +3,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 
-from playerface.character.file import read_character, write_character
+from playerface.character.file import Character, read_character, write_character
 from playerface.rig import Rig
 from playerface.rig.kit import write_kit
+from playerface.rig.morphs import IdentityMorphs
+from playerface.rig.rig import Description
 
 from .characters import BLINK_AND_JAW, MILLIMETRE, extreme, furthest, our_triangles
 from .from_the_doc import Player, for_unity, for_unreal, inverse_binds_with_identity
@@ -93,6 +96,24 @@ def test_the_doc_gives_our_textures(character_glb, player):
     errors = (colour - glb.picture("baseColorTexture")).reshape(96, 16, 96, 16, 3).mean((1, 3))
     assert np.abs(errors).max() < 0.015
     assert np.abs(roughness[::2, ::2] - glb.picture("metallicRoughnessTexture")[..., 1]).mean() < 0.01
+
+
+def test_the_doc_covers_a_rig_with_its_own_joints_and_identity_morphs(default_rig, tmp_path):
+    base, joints = default_rig, [f"Bone {number}" for number in range(49)]
+    named = Description(
+        "own", base.slider_names, base.expression_names, [], joint_names=joints, morph_names=[*"abcdef"]
+    )
+    random = torch.Generator().manual_seed(0)
+    ends = torch.rand(2, 261, 6, generator=random) * (torch.rand(2, 261, 6, generator=random) < 0.01)
+    parts = base.mesh, base.skeleton, base.anchors, base.surface, base.identity_modes
+    rig = Rig(named, *parts, morphs=IdentityMorphs(ends, base.traits.shapes))
+    face = rig.neutral()._replace(identity=torch.rand(1, 261, generator=random))
+    write_character(tmp_path / "me.json", rig, Character(face), "")
+
+    kit = write_kit(rig, tmp_path / "own.glb")
+    glb, expected = Glb(kit.glb), rig.vertices(face)[0, rig.mesh.triangles].numpy()
+    assert glb.joints == joints
+    assert furthest(triangles_of(Player(kit.table, tmp_path / "me.json"), glb), expected) < 0.02 * MILLIMETRE
 
 
 def test_a_name_in_a_rig_cannot_lead_out_of_the_kits_folder(default_rig, tmp_path):

@@ -3,9 +3,7 @@
 from playerface.rig.gltf_file import GlbFile
 from playerface.rig.params import FaceParams
 from playerface.rig.rig import Rig
-
-# Pigments are brighter than the colours that they stand for, by about what the default light takes away.
-_EXPOSURE = 0.88
+from playerface.rig.surface import EXPOSURE
 
 
 def add_material(file: GlbFile, name: str, rig: Rig, params: FaceParams) -> int:
@@ -17,7 +15,7 @@ def add_material(file: GlbFile, name: str, rig: Rig, params: FaceParams) -> int:
         albedo[marked] = traits.mark(albedo[marked], traits.marks()[None], amounts, pigments)
     roughness = 0.85 - 0.8 * gloss[0, :, ::2, ::2]
     surface = {
-        "baseColorTexture": {"index": file.add_texture(albedo[0].mul_(_EXPOSURE))},
+        "baseColorTexture": {"index": file.add_texture(albedo[0].mul_(EXPOSURE))},
         "metallicRoughnessTexture": {"index": file.add_texture(roughness.expand(3, -1, -1))},
         "metallicFactor": 0,
     }

@@ -40,7 +40,7 @@ def is_hair(rig: Rig) -> Tensor:
 def add_mesh(file: GlbFile, name: str, rig: Rig, chosen: Tensor, figure: Figure, skin: int, material: int) -> None:
     """The `chosen` [T] triangles, with the morphs that move them."""
     used, triangles = rig.mesh.triangles[chosen].long().unique(return_inverse=True)
-    morphs = {key: offsets for key, whole in figure.morphs.items() if (offsets := whole[used]).any()}
+    morphs = {key: offsets for key, whole in figure.morphs.items() if (offsets := whole.index_select(0, used)).any()}
     positions = figure.positions[used]
     normals = vertex_normals(torch.stack([positions, *(positions + o for o in morphs.values())]), Topology(triangles))
     normals[~normals.any(-1)] = normals.new_tensor([0, 0, 1])  # glTF wants unit length even where there is no area

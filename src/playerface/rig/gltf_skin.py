@@ -10,9 +10,9 @@ _ROOT = "head"
 
 
 def joint_names(rig: Rig) -> list[str]:
-    """Each after the sliders that drive it: `eye.tx` moves `eye_l` and `eye_r`. No two are the same."""
+    """A studio's own, or each after the sliders that drive it: `eye.tx` moves `eye_l` and `eye_r`. All differ."""
     skeleton = rig.skeleton
-    bones = [
+    bones = rig.description.joint_names or [
         rig.slider_names[int(sliders.byte().argmax())].rpartition(".")[0] if sliders.any() else ""
         for sliders in skeleton.drives.ne(0).any(2).T
     ]

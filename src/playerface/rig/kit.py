@@ -14,7 +14,7 @@ from playerface.rig.gltf_file import GlbFile
 from playerface.rig.gltf_material import add_material
 from playerface.rig.gltf_mesh import Figure, add_mesh, expression_shapes
 from playerface.rig.gltf_skin import add_skin
-from playerface.rig.kit_table import Hairstyle, trait_morphs, write_table
+from playerface.rig.kit_table import Hairstyle, identity_morphs, trait_morphs, write_table
 from playerface.rig.rig import Rig
 
 _LAYER_PICTURES = ("skin_lips_brows", "iris_hair_gloss", "detail")
@@ -50,7 +50,8 @@ def write_kit(rig: Rig, glb: Path) -> Kit:
         hairstyles[name] = Hairstyle(scalp if scalps[scalp].any() else None, node, _write_layers(kit, name, worn))
 
     head = _without_traits(rig)
-    head = head._replace(morphs={**expression_shapes(rig), **head.morphs, **scalps})
+    identities = dict(zip(identity_morphs(rig), rig.morphs.shapes, strict=True)) if rig.morphs else {}
+    head = head._replace(morphs={**expression_shapes(rig), **head.morphs, **scalps, **identities})
     add_mesh(file, "character", rig, torch.ones(len(rig.mesh.triangles), dtype=torch.bool), head, skin, head_material)
     file.save(glb)
     marked = enumerate(rig.trait_names[trait] for trait in rig.traits.marking.tolist())

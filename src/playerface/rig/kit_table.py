@@ -24,6 +24,10 @@ def trait_morphs(rig: Rig) -> dict[int, str]:
     return {trait: f"trait_{rig.trait_names[trait]}" for trait in rig.traits.shaping.tolist()}
 
 
+def identity_morphs(rig: Rig) -> list[str]:
+    return [f"identity_{name}" for name in rig.description.morph_names]
+
+
 def write_table(path: Path, rig: Rig, layers: list[str], marks: list[str], hairstyles: dict[str, Hairstyle]) -> None:
     """`layers` and `marks` are the paths of pictures."""
     joints, skeleton = joint_names(rig), rig.skeleton
@@ -42,6 +46,7 @@ def write_table(path: Path, rig: Rig, layers: list[str], marks: list[str], hairs
             ]
             for name, drives in zip(rig.slider_names, skeleton.drives, strict=True)
         },
+        "morph_sliders": _morph_sliders(rig),
         "traits": _traits(rig, marks),
         "mark_window": _rounded(rig.traits.window),
         "colours": [{"name": name, "default": _rounded(rgb), "pigment": _rounded(rows)} for name, rgb, rows in colours],
@@ -50,6 +55,20 @@ def write_table(path: Path, rig: Rig, layers: list[str], marks: list[str], hairs
     }
     sections = ",\n".join(f' "{key}": {_one_entry_to_a_line(value)}' for key, value in table.items())
     path.write_text(f"{{\n{sections}\n}}\n")
+
+
+def _morph_sliders(rig: Rig) -> dict[str, object]:
+    if rig.morphs is None:
+        return {}
+    return {
+        name: [
+            {"morph": morph, "ends": _rounded(pair)}
+            for morph, pair in zip(identity_morphs(rig), ends, strict=True)
+            if pair.any()
+        ]
+        for name, ends in zip(rig.slider_names, rig.morphs.ends.permute(1, 2, 0), strict=True)
+        if ends.any()
+    }
 
 
 def _traits(rig: Rig, pictures: list[str]) -> dict[str, object]:
