@@ -55,9 +55,13 @@ def _upload(desk: Desk) -> ui.upload:
             desk.refuse("the editor was busy: give it that file again")
         await desk.work("Opening", lambda: files.open_upload(desk.editing, received))
 
+    def fail() -> None:
+        upload.reset()
+        desk.refuse("the upload failed")
+
     upload = ui.upload(multiple=True, auto_upload=True, max_total_size=files.UPLOAD_BYTES, on_multi_upload=receive)
     upload.on_rejected(lambda: desk.refuse(files.TOO_MUCH))
-    return upload.on("failed", lambda: (upload.reset(), desk.refuse("the upload failed")), args=[])
+    return upload.on("failed", fail, args=[])
 
 
 def _undo_keys(desk: Desk) -> None:

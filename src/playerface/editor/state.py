@@ -130,8 +130,23 @@ class Editing(History[Draft]):
 
     def rig_again(self) -> None:
         """The character keeps its values. A model that was trained on the earlier rig is left behind."""
-        rig = with_landmarks(self.now.rig, self._landmarks())
-        self._change(workshop=Workshop(rig, None), landmarks=front_landmarks(rig))
+        draft = self.now
+        rig = with_landmarks(draft.rig, self._landmarks())
+
+        def carried(character: Character) -> Character:
+            """Colours are measured again, so the model's own must be too, or it would seem repainted."""
+            colours = character.params.colours
+            own = (colours == draft.rig.neutral().colours).all(2, keepdim=True)
+            return character._replace(
+                params=character.params._replace(colours=rig.neutral().colours.where(own, colours))
+            )
+
+        self._change(
+            workshop=Workshop(rig, None),
+            landmarks=front_landmarks(rig),
+            character=carried(draft.character),
+            origin=carried(draft.origin),
+        )
 
     def _photo(self) -> Photo:
         if self.now.photo is None:
