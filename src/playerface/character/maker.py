@@ -22,7 +22,9 @@ from playerface.perception.recogniser import load_recogniser
 from playerface.rig import CharacterRenderer, FaceParams, Rig, dressed
 
 NO_MODEL = Path("none")
-_MAYBE = 0.25
+_MAYBE, _AVERAGE = 0.25, 0.9
+_FROM_STAND_IN = FitConfig(learning_rate=0.24, slider_size=2.0)  # it has another head's features to undo
+_FROM_NOTHING = FitConfig(steps=2 * FitConfig.steps, mouth_width=0.002)
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,7 @@ class Maker:
         self.fitter = None
         if recipe.fit:
             own = self.trained.network.recogniser if self.trained and not recipe.recogniser else None
-            guided = self.trained or self.stand_in
-            config = FitConfig() if guided else replace(FitConfig(), steps=2 * FitConfig.steps, mouth_width=0.002)
+            config = FitConfig() if self.trained else _FROM_STAND_IN if self.stand_in else _FROM_NOTHING
             self.fitter = Fitter(self.renderer, own or load_recogniser(recipe.recogniser or "shipped"), config)
 
     @cached_property
@@ -86,8 +87,8 @@ class Maker:
     def _predict(self, sittings: Sequence[Sitting], style: Style) -> FaceParams:
         colours, traits = styled(self.rig, style)
         if self.trained is None:
-            start = self.stand_in(sittings) if self.stand_in else self.rig.neutral(len(sittings))
-            return start._replace(colours=colours, traits=traits)
+            start = self.rig.average(self.rig.neutral(len(sittings))._replace(colours=colours, traits=traits), _AVERAGE)
+            return self.stand_in(sittings, start) if self.stand_in else start
         predictor, size = self.trained
         params = predictor(torch.cat([sitting.image(size) for sitting in sittings]))
         if predictor.stylist:

@@ -45,6 +45,7 @@ def measure_features(rig: Rig, params: FaceParams) -> Features:
 class Plausibility(nn.Module):
     face: Tensor
     outline_vertices: Tensor
+    rest_outline: Tensor
     edges: Tensor
     rest_bends: Tensor
     rest_features: Tensor
@@ -57,13 +58,15 @@ class Plausibility(nn.Module):
         outline = (offsets[:, :2].norm(dim=-1) > _OUTLINE_RADII[0]) & (offsets.norm(dim=-1) < _OUTLINE_RADII[1])
         outline = (outline & (offsets[:, 1] > -1.4) & (mesh.pieces == Piece.SKIN)).nonzero()[::_OUTLINE_STRIDE, 0]
         self.register_buffer("outline_vertices", outline, persistent=False)
+        average = rig.average(rig.neutral())
+        self.register_buffer("rest_outline", rig.vertices(average, subset=outline), persistent=False)
         triangles = mesh.triangles.long()
         face, triangles = triangles[(near & (mesh.pieces == Piece.SKIN))[triangles].all(1)].unique(return_inverse=True)
         self.topology = Topology(triangles)
         self.register_buffer("face", face, persistent=False)
         self.register_buffer("edges", triangles[::_EVERY, :2].T.contiguous(), persistent=False)
         self.register_buffer("rest_bends", self._bends(mesh.rest[None, face]), persistent=False)
-        self.register_buffer("rest_features", torch.stack(measure_features(rig, rig.neutral())), persistent=False)
+        self.register_buffer("rest_features", torch.stack(measure_features(rig, average)), persistent=False)
 
     def lumps(self, params: FaceParams) -> Tensor:
         """How much the sliders have bent the skin between neighbouring vertices."""
@@ -73,8 +76,7 @@ class Plausibility(nn.Module):
 
     def outline(self, params: FaceParams) -> Tensor:
         """Squared centimetres by which the skull, ears and jaw have moved. A recogniser hardly sees them."""
-        chosen = self.outline_vertices
-        moved = self.rig.vertices(neutral(params), subset=chosen) - self.rig.mesh.rest[chosen]
+        moved = self.rig.vertices(neutral(params), subset=self.outline_vertices) - self.rest_outline
         return (100 * moved).square().sum(2).mean(1)
 
     def poker_face(self, params: FaceParams) -> Tensor:

@@ -18,7 +18,7 @@ from playerface.rig.params import COLOUR_NAMES, NEUTRAL_SLIDER, POSE_SIZE, FaceP
 from playerface.rig.skeleton import Skeleton
 from playerface.rig.source import Source
 from playerface.rig.surface import Surface
-from playerface.rig.traits import Traits
+from playerface.rig.traits import AVERAGE_FACE, Traits
 from playerface.rig.transforms import about, compose, rotation
 from playerface_data.landmarks import COUNT, five_points
 from playerface_render import skin
@@ -100,6 +100,11 @@ class Rig(nn.Module):
             colours=rest.new_tensor(self.description.colours or AVERAGE_COLOURS).repeat(batch, 1, 1),
             traits=self.traits.defaults.repeat(batch, 1),
         )
+
+    def average(self, params: FaceParams, amount: float = 1.0) -> FaceParams:
+        """`params` without this much of an imported head's own proportions."""
+        chosen = torch.tensor([name == AVERAGE_FACE for name in self.trait_names], dtype=torch.bool)
+        return params._replace(traits=params.traits.masked_fill(chosen.to(params.traits.device), amount))
 
     def vertices(
         self, params: FaceParams, skinning: str = "auto", subset: Tensor | None = None, pivot_depth: float = 0.0

@@ -41,7 +41,7 @@ def write_source_glb(rig: Rig, source: Source, params: FaceParams, path: Path) -
         other_bones |= set(primitive.bones[holds & ~on_eye].tolist())
         _bake(primitive, moved, in_world[follows[moved]], turns[follows[moved]])
     _move_pivots(document, {bone: matrix for bone, matrix in eye_bones.items() if bone not in other_bones})
-    repaint(document, source, rig.surface, params.colours.to(rig.mesh.rest))
+    repaint(document, source, rig, params)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(as_glb(document))
 
@@ -49,7 +49,7 @@ def write_source_glb(rig: Rig, source: Source, params: FaceParams, path: Path) -
 def _deformation(rig: Rig, params: FaceParams) -> tuple[np.ndarray, np.ndarray]:
     """For each of the rig's vertices, the [4, 4] transform from rest, and the [3, 3] turn of its normal."""
     mesh = rig.mesh
-    shaped = rig.vertices(rig.neutral()._replace(identity=params.identity))[0]
+    shaped = rig.vertices(rig.neutral()._replace(identity=params.identity, traits=params.traits))[0]
     linear = torch.einsum("vi,vijk->vjk", mesh.weights, rig.skeleton(params.identity)[0, mesh.joints.long(), :, :3])
     matrices = torch.eye(4).repeat(len(shaped), 1, 1)
     matrices[:, :3, :3], matrices[:, :3, 3] = linear, shaped - (linear @ mesh.rest[..., None])[..., 0]

@@ -15,6 +15,8 @@ from playerface.rig.surface import decode_picture, shrunk
 
 FACIAL_HAIR = ("stubble", "moustache", "chin_beard", "cheek_beard")
 MASCULINITY = "masculinity"
+# An imported head's: at 1 it has the default head's proportions, which is where a likeness is best begun.
+AVERAGE_FACE = "average_face"
 
 
 @dataclass(eq=False, repr=False)

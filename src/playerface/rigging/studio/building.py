@@ -29,6 +29,7 @@ from playerface.rigging.studio.pieces import named_pieces
 from playerface.rigging.studio.search import FaceSearch, close_up
 from playerface.rigging.studio.slider_file import Slider, SliderFile
 from playerface.rigging.studio.starter import completed
+from playerface.rigging.studio.traits import borrowed_traits
 from playerface.rigging.studio.transfer import transferred
 
 
@@ -87,8 +88,12 @@ def build_rig(name: str, model: Model, landmarks: Floats, file: SliderFile, sear
         chart_materials=torch.from_numpy(atlas.materials),
         charts=torch.from_numpy(atlas.charts).float(),
     )
-    description = replace(rig.description, colours=_colours_for(rig, source.pigments / EXPOSURE).tolist())
-    return Rig(description, rig.mesh, rig.skeleton, rig.anchors, rig.surface, modes, morphs=rig.morphs, source=source)
+    trait_names, traits = borrowed_traits(rig, donor) if file.automatic_bones and file.traits else ([], None)
+    colours = _colours_for(rig, source.pigments / EXPOSURE).tolist()
+    description = replace(rig.description, trait_names=trait_names, colours=colours)
+    return Rig(
+        description, rig.mesh, rig.skeleton, rig.anchors, rig.surface, modes, traits, morphs=rig.morphs, source=source
+    )
 
 
 def _check(file: SliderFile, model: Model) -> None:

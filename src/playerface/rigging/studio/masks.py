@@ -50,7 +50,7 @@ def find_masks(
     head = _Texels(*(values[on_head] for values in vars(texels).values()))
     parsed = cv2.resize(chances, None, fx=4, fy=4).argmax(-1)
     column, row = ((head.places[:, :2] @ to_frame[:, :2].T + to_frame[:, 2]).clip(0, 0.999) * len(parsed)).astype(int).T
-    shares[on_head], labels[on_head], skin = _on_head(head, landmarks, parsed[row, column])
+    shares[on_head], labels[on_head], skin = _on_head(head, landmarks, parsed[row, column], Piece.HAIR in pieces)
 
     on_body = ~on_head & (texels.pieces == Piece.SKIN)
     shares[on_body, SKIN] = skin_like(texels.blurred[on_body], skin)
@@ -67,7 +67,7 @@ def find_masks(
     return dict(zip(model.pictures, masks, strict=True)), _pigments(texels.colours, shares, skin)
 
 
-def _on_head(texels: _Texels, landmarks: Floats, parsed: Ints) -> tuple[Floats, Ints, Floats]:
+def _on_head(texels: _Texels, landmarks: Floats, parsed: Ints, wigged: bool) -> tuple[Floats, Ints, Floats]:
     x, y, z = texels.places.T
     colours, is_skin = texels.colours, texels.pieces == Piece.SKIN
     column, row = ((np.c_[abs(x), -y] / _PLAN_WIDTH + 0.5) * _PLAN).astype(int).clip(0, _PLAN - 1).T
@@ -99,14 +99,17 @@ def _on_head(texels: _Texels, landmarks: Floats, parsed: Ints) -> tuple[Floats, 
     is_eye = texels.pieces == Piece.EYE
     is_eye = is_eye if is_eye.any() else (in_front > 0.9) & (from_eye < 0)  # painted on
     from_pupil = np.hypot(*(np.c_[abs(x), y] - landmarks[LEFT_EYE, :2].mean(0)).T)
-    white = np.quantile(light[is_eye], 0.8) if is_eye.any() else 1.0
-    shares[:, IRIS] = is_eye * smoothstep(1.15, 0.9, from_pupil / _IRIS_RADIUS) * smoothstep(0.85, 0.6, light / white)
+    white = _median(light, is_eye & (z > 0) & (abs(from_pupil - 1.1 * _IRIS_RADIUS) < 0.001), np.ones(()))
+    at_iris = (is_eye & (z > -0.002)) * smoothstep(1.05, 0.9, from_pupil / _IRIS_RADIUS)
+    shares[:, IRIS] = at_iris * smoothstep(0.85, 0.55, light / white)
 
     scalp = is_skin * (1 - face) * smoothstep(-0.01, 0.01, y - np.interp(z, (-0.11, -0.07), (-0.1, -0.04)))
     crown = scalp * np.maximum(smoothstep(0.085, 0.1, y), smoothstep(-0.12, -0.14, z) * smoothstep(-0.02, 0, y))
     hair = _median(texels.blurred, crown > 0.9, skin)
-    if np.linalg.norm(np.log(hair / skin)) > _BALD:
-        by_colour = smoothstep(0.2, 0.65, _towards(np.log(texels.blurred), np.log(skin), np.log(hair)))
+    under_wig = wigged and skin_like(hair[None], skin)[0] > 0.5
+    if np.linalg.norm(np.log(hair / skin)) > _BALD and not under_wig:
+        dense = smoothstep(0.55, 0.85, _towards(np.log(texels.blurred), np.log(skin), np.log(hair)))
+        by_colour = np.maximum(dense, _towards(colours, 0.85 * skin, hair))
         shares[:, HAIR] = np.maximum(crown, scalp * by_colour)
     shares /= shares.sum(1, keepdims=True).clip(1)
     bare = np.maximum(smoothstep(-0.01, 0.01, y - landmarks[8, 1] - 0.02).clip(face), skin_like(texels.blurred, skin))
@@ -123,7 +126,7 @@ def _on_head(texels: _Texels, landmarks: Floats, parsed: Ints) -> tuple[Floats, 
         ((in_front > 0.5) & (parsed == Part.NOSE), Part.NOSE),
         ((face > 0.5) | ((in_front > 0.5) & (y > 0)), Part.SKIN),
         (parsed == Part.EAR, Part.EAR),
-        (bare > 0.5, np.where(y > landmarks[4, 1], Part.SKIN, Part.NECK)),
+        (bare > 0.5, np.where(y > landmarks[4, 1], np.where(z > -0.07, Part.SKIN, Part.EAR), Part.NECK)),
     )
     return shares, np.select(*zip(*choices, strict=True), Part.CLOTH), skin
 

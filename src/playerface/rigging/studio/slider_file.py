@@ -42,6 +42,7 @@ class FaceHint(_Strict):
 
 class SliderFile(_Strict):
     automatic_bones: bool | None = None  # None: unless the face has bones or morphs of its own
+    traits: bool = True  # with automatic bones, also the default character's traits
     face: FaceHint | None = None
     pieces: dict[str, Literal["skin", "eye", "lashes", "teeth", "tongue", "hair"]] = {}
     expressions: dict[str, dict[str, Number]] | None = None  # None: by the morphs' names

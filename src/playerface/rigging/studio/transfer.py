@@ -1,5 +1,7 @@
 """Shapes of the default character, carried over to another head."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.interpolate import RBFInterpolator
 from scipy.sparse.csgraph import dijkstra
@@ -15,6 +17,7 @@ from playerface_data.landmarks import COUNT
 _GUIDES = np.r_[6:11, 17:60, 62]
 # Landmarks above and below each opening: the mouth, and the two eyes.
 _OPENINGS = (([50, 51, 52], [56, 57, 58]), ([37, 38], [40, 41]), ([43, 44], [46, 47]))
+_EXPRESSIVE = (Piece.SKIN, Piece.LASHES, Piece.TEETH, Piece.TONGUE)
 _APART, _NEIGHBOURS = 0.006, 4
 
 
@@ -24,7 +27,13 @@ def rest_landmarks(rig: Rig) -> Floats:
 
 
 def transferred(
-    donor: Rig, offsets: Floats, vertices: Floats, triangles: Ints, pieces: Ints, landmarks: Floats
+    donor: Rig,
+    offsets: Floats,
+    vertices: Floats,
+    triangles: Ints,
+    pieces: Ints,
+    landmarks: Floats,
+    moving: Sequence[Piece] = _EXPRESSIVE,
 ) -> Floats:
     """[K, V, 3] from the donor's [K, D, 3]: its face is warped onto this one's [68, 3] landmarks."""
     rest, donor_pieces, own = donor.mesh.rest.numpy(), donor.mesh.pieces.numpy(), rest_landmarks(donor)
@@ -34,17 +43,14 @@ def transferred(
     givers = _places(warped, donor.mesh.triangles.numpy(), donor_pieces, own + shift(own))
     takers = _places(vertices, triangles, pieces, landmarks)
     result = np.zeros((len(offsets), *vertices.shape))
-    for kinds, donor_kind in (
-        ((Piece.SKIN, Piece.LASHES), Piece.SKIN),
-        ((Piece.TEETH,), Piece.TEETH),
-        ((Piece.TONGUE,), Piece.TONGUE),
-    ):
-        giving, taking = np.flatnonzero(donor_pieces == donor_kind), np.isin(pieces, kinds)
+    for piece in moving:
+        giving = np.flatnonzero(donor_pieces == (Piece.SKIN if piece in (Piece.LASHES, Piece.HAIR) else piece))
+        taking = pieces == piece
         distances, nearest = KDTree(givers[giving]).query(takers[taking], _NEIGHBOURS)
         weights = 1 / (distances + 0.0005) ** 2
         weights *= smoothstep(0.05, 0.025, distances[:, :1]) / weights.sum(1, keepdims=True)
         result[:, taking] = np.einsum("vn,kvnx->kvx", weights, offsets[:, giving[nearest]])
-    return result
+    return result * smoothstep(-0.19, -0.14, vertices[:, 1:2])  # the body beyond the bust stays
 
 
 def _places(vertices: Floats, triangles: Ints, pieces: Ints, landmarks: Floats) -> Floats:
