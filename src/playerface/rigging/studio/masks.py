@@ -80,7 +80,9 @@ def _on_head(texels: _Texels, landmarks: Floats, parsed: Ints, wigged: bool) -> 
         return (outside - inside)[row, column] * (1000 * _PLAN_WIDTH / _PLAN)
 
     in_front = smoothstep(-0.065, -0.045, z) * is_skin
-    face = in_front * smoothstep(3, -3, from_outline(np.r_[landmarks[JAW], landmarks[17:27] + (0, 0.012, 0)], True))
+    face = in_front * smoothstep(
+        3, -3, from_outline(np.r_[landmarks[JAW], np.add(landmarks[17:27], (0, 0.012, 0))], True)
+    )
     from_lips, from_brow, from_eye = map(from_outline, (landmarks[48:60], landmarks[LEFT_BROW], landmarks[LEFT_EYE]))
     plain = (face > 0.9) & (z > -0.015) & (np.minimum(from_lips, np.minimum(from_brow, from_eye)) > 6)
     skin = _median(colours, plain & (y > landmarks[33, 1]), _median(colours, is_skin, np.full(3, 0.5)))

@@ -45,7 +45,7 @@ def placed_pieces(vertices: Floats, triangles: Ints, pieces: Ints, landmarks: Fl
         size, from_eye = high - low, np.linalg.norm((low + high) / 2 - five[:2] + (0, 0, 0.008), axis=1).min()
         if from_eye < 0.011 and 0.75 * size[0] < size[1] < 1.3 * size[0] < 0.06:
             pieces[own] = Piece.EYE
-        elif (low > mouth - (0.04, 0.035, 0.11)).all() and (high < mouth + (0.04, 0.035, 0)).all():
+        elif (mouth - low < (0.04, 0.035, 0.11)).all() and (high - mouth < (0.04, 0.035, 0)).all():
             pieces[own] = Piece.TEETH
     return np.where(pieces == UNNAMED, Piece.SKIN, pieces).astype(np.uint8)
 
