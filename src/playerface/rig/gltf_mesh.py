@@ -51,11 +51,11 @@ def add_mesh(file: GlbFile, name: str, rig: Rig, chosen: Tensor, figure: Figure,
     split = corners // len(uv)
     joints, weights = rig.mesh.joints[used[split]], rig.mesh.weights[used[split]]
     attributes = {
-        "POSITION": file.add_attribute(positions[split]),
-        "NORMAL": file.add_attribute(normals[0, split]),
-        "TEXCOORD_0": file.add_attribute(uv[corners % len(uv)]),
-        "JOINTS_0": file.add_attribute(joints * (weights > 0)),
-        "WEIGHTS_0": file.add_attribute(weights),
+        "POSITION": file.add_floats(positions[split]),
+        "NORMAL": file.add_floats(normals[0, split]),
+        "TEXCOORD_0": file.add_floats(uv[corners % len(uv)]),
+        "JOINTS_0": file.add_indices(joints * (weights > 0)),
+        "WEIGHTS_0": file.add_floats(weights),
     }
     targets = [
         {
@@ -66,7 +66,7 @@ def add_mesh(file: GlbFile, name: str, rig: Rig, chosen: Tensor, figure: Figure,
     ]
     primitive: dict[str, object] = {
         "attributes": attributes,
-        "indices": file.add_indices(indices),
+        "indices": file.add_indices(indices[:, None]),
         "material": material,
     }
     mesh: dict[str, object] = {"name": name, "primitives": [primitive]}

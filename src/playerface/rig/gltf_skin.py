@@ -31,4 +31,5 @@ def add_skin(file: GlbFile, rig: Rig, pivots: Tensor) -> int:
         nodes.append(file.add_node(None if parent < 0 else nodes[parent], name=name, translation=offset.tolist()))
     unbind = torch.eye(4).repeat(len(pivots), 1, 1)
     unbind[:, :3, 3] = -pivots
-    return file.add("skins", name="skeleton", joints=nodes, inverseBindMatrices=file.add_matrices(unbind))
+    by_column = file.add_floats(unbind.mT.flatten(1))
+    return file.add("skins", name="skeleton", joints=nodes, inverseBindMatrices=by_column)
