@@ -66,6 +66,7 @@ def test_own_bones_and_morphs_are_kept_and_listed(boned, studio):
 def test_an_edited_slider_file_is_obeyed_and_left_alone(boned, boned_model, tmp_path):
     corner = next(name for name in boned.description.joint_names if name.startswith("mouth_corner"))
     text = f"""
+face: {{right_eye: [-0.1, -1.2, 160], left_eye: [6.1, -1.2, 160], mouth: [3, -2.5, 153.4]}}
 sliders:
   one corner: {{bones: {{{corner}: {{ty: 2}}}}, range: 2}}
 
@@ -148,6 +149,12 @@ def test_a_rig_with_its_own_sliders_trains(boned, studio, rendered_store, portra
     model = tmp_path / "run/model.safetensors"
     assert playerface("create", tmp_path / "me.png", "--out", tmp_path / "out", "--rig", rig, "--model", model) == 0
     assert [*json.loads((tmp_path / "out/me.json").read_text())["identity"]] == boned.slider_names
+
+
+def test_a_slider_file_for_another_model_is_refused_by_key(boned_model, tmp_path):
+    (tmp_path / "rig.sliders.yaml").write_text("pieces: {Cards01: hair}")
+    with pytest.raises(PlayerfaceError, match=r"rig.sliders.yaml: pieces: .* named 'Cards01'"):
+        import_rig(boned_model, tmp_path / "rig.safetensors")
 
 
 def test_what_cannot_be_imported_is_refused_and_nothing_is_written(exported, studio, tmp_path, capsys):

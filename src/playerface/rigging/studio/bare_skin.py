@@ -6,6 +6,7 @@ from playerface.rigging.head import Bools, Floats, Ints, smoothstep
 
 _TRUNK_HALF_WIDTH, _CHEST, _SHOE_HEIGHT = 0.06, -0.45, 0.06
 _SAME_SKIN = 0.1  # between hues
+_LEAST_HAIR_CONTRAST = 0.3  # in logarithms of colour
 
 
 def skin_like(colours: Floats, skin: Floats) -> Floats:
@@ -28,6 +29,14 @@ def is_garment(patches: Ints, places: Floats, colours: Floats, skin: Floats, flo
     unlike = np.linalg.norm(_hue(colour) - _hue(skin), axis=1) > _SAME_SKIN
     unlike |= np.abs(np.log(colour.mean(1) / skin.mean())) > 0.2
     return ((np.bincount(patches, clothed) > 0.02 * sizes) & unlike)[patches]
+
+
+def is_bald(crown: Floats, skin: Floats, wigged: bool) -> bool:
+    """By the colour of the top of the head. A scalp is often shaded, and under a wig heavily."""
+    if wigged and skin_like(crown[None], skin)[0] > 0.5:
+        return True
+    shaded = np.linalg.norm(_hue(crown) - _hue(skin)) < 1.5 * _SAME_SKIN and crown.mean() > 0.62 * skin.mean()
+    return bool(shaded or np.linalg.norm(np.log(crown / skin)) < _LEAST_HAIR_CONTRAST)
 
 
 def _hue(colours: Floats) -> Floats:

@@ -12,7 +12,7 @@ from playerface.rig.mesh import Piece
 from playerface.rig.params import BROWS, COLOUR_NAMES, HAIR, IRIS, LIPS, SKIN
 from playerface.rig.unwrap import at_texels
 from playerface.rigging.head import Bools, Floats, Ints, smoothstep
-from playerface.rigging.studio.bare_skin import is_garment, skin_like
+from playerface.rigging.studio.bare_skin import is_bald, is_garment, skin_like
 from playerface.rigging.studio.model import Model
 from playerface_data.landmarks import JAW, LEFT_BROW, LEFT_EYE
 from playerface_data.parts import Part
@@ -20,7 +20,6 @@ from playerface_data.parts import Part
 _SIDE = 1024
 _PLAN, _PLAN_WIDTH = 600, 0.3  # outlines are drawn on this many pixels, over this many metres around the eyes
 _IRIS_RADIUS = 0.0078
-_BALD = 0.3  # the least distance of hair from skin, in logarithms of colour
 
 
 class Masks(NamedTuple):
@@ -108,8 +107,7 @@ def _on_head(texels: _Texels, landmarks: Floats, parsed: Ints, wigged: bool) -> 
     scalp = is_skin * (1 - face) * smoothstep(-0.01, 0.01, y - np.interp(z, (-0.11, -0.07), (-0.1, -0.04)))
     crown = scalp * np.maximum(smoothstep(0.085, 0.1, y), smoothstep(-0.12, -0.14, z) * smoothstep(-0.02, 0, y))
     hair = _median(texels.blurred, crown > 0.9, skin)
-    under_wig = wigged and skin_like(hair[None], skin)[0] > 0.5
-    if np.linalg.norm(np.log(hair / skin)) > _BALD and not under_wig:
+    if not is_bald(hair, skin, wigged):
         dense = smoothstep(0.55, 0.85, _towards(np.log(texels.blurred), np.log(skin), np.log(hair)))
         by_colour = np.maximum(dense, _towards(colours, 0.85 * skin, hair))
         shares[:, HAIR] = np.maximum(crown, scalp * by_colour)
