@@ -61,7 +61,7 @@ class Primitive:
     @cached_property
     def morphs(self) -> dict[str, Json]:
         """The targets that move vertices, by name."""
-        names = next((one["targetNames"] for one in self._extras if "targetNames" in one), [])
+        names: list[str] = next((one["targetNames"] for one in self._extras if "targetNames" in one), [])
         return {
             str(names[index]) if index < len(names) else f"{node_name(self.document, self.node)}.{index}": target
             for index, target in enumerate(self.json.get("targets", []))
@@ -96,7 +96,7 @@ class Primitive:
     def positions(self) -> np.ndarray:
         """In the world, with the morph targets at their saved weights."""
         local = self.attribute("POSITION")
-        weights = self._node.get("weights", self.mesh.get("weights", []))
+        weights = self._node.get("weights") or self.mesh.get("weights") or []
         for weight, target in zip(weights, self.json.get("targets", []), strict=False):
             if weight and "POSITION" in target:
                 local = local + weight * self.document.floats(target["POSITION"])

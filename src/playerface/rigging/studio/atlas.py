@@ -50,7 +50,7 @@ def pack_atlas(model: Model, bust: Bust, masks: dict[int, Masks], pigments: Floa
         used, indices = np.unique(bust.corners[group], return_inverse=True)
         uv.append((target[0] + (model.uv[used] - source[0]) / scale) / _SIDE)
         uv_triangles[group], count = indices + count, count + len(used)
-    layers[..., GLOSS] = np.float32([_GLOSS.get(part, _SKIN_GLOSS) for part in Part])[labels, None]
+    layers[..., GLOSS] = np.array([_GLOSS.get(part, _SKIN_GLOSS) for part in Part])[labels, None]
     uv_tensors = torch.from_numpy(np.concatenate(uv)).float(), torch.from_numpy(uv_triangles)
     return Atlas(painted_surface(*uv_tensors, layers, labels), materials, np.stack([sources, targets / _SIDE], 1))
 

@@ -28,7 +28,7 @@ class Bust(NamedTuple):
 
 
 def cut_bust(model: Model, pieces: Ints, landmarks: Floats) -> Bust:
-    inside = ((model.vertices > _LOW) & (model.vertices < _HIGH)).all(1)
+    inside = np.asarray(((model.vertices > _LOW) & (model.vertices < _HIGH)).all(1))
     near = inside[model.triangles].any(1)
     welded = _weld(model, pieces)
     firsts = np.unique(welded[model.triangles[near]])

@@ -128,7 +128,7 @@ def _on_head(texels: _Texels, landmarks: Floats, parsed: Ints, wigged: bool) -> 
         (parsed == Part.EAR, Part.EAR),
         (bare > 0.5, np.where(y > landmarks[4, 1], np.where(z > -0.07, Part.SKIN, Part.EAR), Part.NECK)),
     )
-    return shares, np.select(*zip(*choices, strict=True), Part.CLOTH), skin
+    return shares, np.select([where for where, _ in choices], [part for _, part in choices], Part.CLOTH), skin
 
 
 def _towards(colours: Floats, start: Floats, end: Floats) -> Floats:
@@ -178,9 +178,12 @@ def _patches(covered: Bools | None, chosen: Bools) -> Ints:
 
 def _laid_out(covered: Bools | None, shares: Floats, labels: NDArray[np.uint8]) -> Masks:
     if covered is None:
-        return Masks((shares.mean(0) > 0.5).astype(np.float32)[None, None], np.uint8([[np.bincount(labels).argmax()]]))
+        return Masks(
+            (shares.mean(0) > 0.5).astype(np.float32)[None, None],
+            np.full((1, 1), np.bincount(labels).argmax(), np.uint8),
+        )
     # Each gap takes the nearest covered texel, which this numbers in reading order from 1.
     _, nearest = cv2.distanceTransformWithLabels(
         (~covered).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
     )
-    return Masks(shares[nearest - 1], labels[nearest - 1])
+    return Masks(shares[nearest.astype(int) - 1], labels[nearest.astype(int) - 1])

@@ -56,9 +56,9 @@ def own_bones(model: Model, origins: Ints, sliders: dict[str, Slider]) -> Bones:
         drives=torch.from_numpy(drives),
     )
 
-    bones, weights = (values[origins] for values in model.influences())
+    bones, weights = model.influences()
     shares = np.zeros((len(origins), max(1 + len(nodes), INFLUENCES)))
-    np.add.at(shares, (np.arange(len(origins))[:, None], joint_of[bones]), weights)
+    np.add.at(shares, (np.arange(len(origins))[:, None], joint_of[bones[origins]]), weights[origins])
     shares[~shares.any(1), ROOT] = 1
     indices = np.argsort(-shares, axis=1, kind="stable")[:, :INFLUENCES]
     kept = np.take_along_axis(shares, indices, 1)

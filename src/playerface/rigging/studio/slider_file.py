@@ -28,7 +28,7 @@ class Slider(_Strict):
     bones: dict[str, dict[Channel, Number]] = {}
     morphs: dict[str, tuple[Number, Number]] = {}
     mirror: bool = False  # each bone's twin on the other side moves too
-    range: float = Field(1.0, gt=0, le=10)  # multiplies all of the above
+    range: float = Field(default=1.0, gt=0, le=10)  # multiplies all of the above
     locked: bool = False
 
 
@@ -46,7 +46,7 @@ class SliderFile(_Strict):
     face: FaceHint | None = None
     pieces: dict[str, Literal["skin", "eye", "lashes", "teeth", "tongue", "hair"]] = {}
     expressions: dict[str, dict[str, Number]] | None = None  # None: by the morphs' names
-    sliders: dict[str, Slider] | None = Field(None, max_length=_MOST_SLIDERS)  # None: the starter's
+    sliders: dict[str, Slider] | None = Field(default=None, max_length=_MOST_SLIDERS)  # None: the starter's
 
     def text(self) -> str:
         tree = self.model_dump(mode="json", exclude_unset=True, exclude_none=True)
