@@ -14,6 +14,7 @@ from playerface.character.fit import FitConfig, Fitter, pose_like
 from playerface.character.hairstyle import choose_hairstyle
 from playerface.character.predictor import load_predictor
 from playerface.character.sitting import Sitting
+from playerface.character.stand_in import StandIn
 from playerface.character.stylist import Style, load_stylist, styled
 from playerface.errors import PlayerfaceError
 from playerface.perception.parser import load_parser
@@ -21,7 +22,9 @@ from playerface.perception.recogniser import load_recogniser
 from playerface.rig import CharacterRenderer, FaceParams, Rig, dressed
 
 NO_MODEL = Path("none")
-_MAYBE = 0.25
+_MAYBE, _AVERAGE = 0.25, 0.9
+_FROM_STAND_IN = FitConfig(learning_rate=0.24, slider_size=2.0)  # it has another head's features to undo
+_FROM_NOTHING = FitConfig(steps=2 * FitConfig.steps, mouth_width=0.002)
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,13 @@ class Recipe:
 
 class Maker:
     def __init__(self, rig: Rig, model: Path | None, recipe: Recipe) -> None:
-        """`model` is a predictor's bundle, None for the starter, or NO_MODEL to fit from the rig's own face."""
+        """`model` is a predictor's bundle, None for the starter, or NO_MODEL to fit from the rig's own face.
+
+        The starter knows only the default character, so with None an imported rig is always fitted.
+        """
+        self.stand_in = None
+        if model is None and rig.source is not None:
+            model, recipe, self.stand_in = NO_MODEL, replace(recipe, fit=True), StandIn.suiting(rig)
         if not recipe.fit and (model == NO_MODEL or recipe.recogniser):
             raise PlayerfaceError("--model none and --recogniser: are for use with --fit")
         if recipe.hairstyle:
@@ -45,7 +54,7 @@ class Maker:
         self.fitter = None
         if recipe.fit:
             own = self.trained.network.recogniser if self.trained and not recipe.recogniser else None
-            config = FitConfig() if self.trained else replace(FitConfig(), steps=2 * FitConfig.steps, mouth_width=0.002)
+            config = FitConfig() if self.trained else _FROM_STAND_IN if self.stand_in else _FROM_NOTHING
             self.fitter = Fitter(self.renderer, own or load_recogniser(recipe.recogniser or "shipped"), config)
 
     @cached_property
@@ -78,7 +87,8 @@ class Maker:
     def _predict(self, sittings: Sequence[Sitting], style: Style) -> FaceParams:
         colours, traits = styled(self.rig, style)
         if self.trained is None:
-            return self.rig.neutral(len(sittings))._replace(colours=colours, traits=traits)
+            start = self.rig.average(self.rig.neutral(len(sittings))._replace(colours=colours, traits=traits), _AVERAGE)
+            return self.stand_in(sittings, start) if self.stand_in else start
         predictor, size = self.trained
         params = predictor(torch.cat([sitting.image(size) for sitting in sittings]))
         if predictor.stylist:
