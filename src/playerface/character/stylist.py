@@ -25,6 +25,7 @@ ATTRIBUTES = (
 _LIGHTEST_HAIR = {"Black_Hair": 0.11, "Brown_Hair": 0.28, "Blond_Hair": 0.8, "Gray_Hair": 0.8}
 _LIGHTEST_OTHER_HAIR = 0.3
 _PALE, _DARK = 0.66, 0.5  # lightness of skin
+_TO_DAYLIGHT = [(0.965, 1.005, 1.05)] * HAIR + [(1, 1, 1)]  # CelebA's usual light is warm, and would tan everyone
 _FAINT_TRAIT = 0.12
 
 
@@ -114,7 +115,9 @@ def _hair(measured: Tensor, style: Style) -> Tensor:
     gain = (style.colours[:, SKIN] / measured[:, SKIN].clamp_min(0.02)).clamp(0.6, 1.8)
     hair = measured[:, HAIR] * gain**0.7
     red, green, blue = hair.where(~hair.isnan(), style.colours[:, HAIR]).clamp_min(0.01).unbind(1)
-    hair = torch.stack([red, green, blue.minimum(1.03 * green * (green / red) ** 0.7)], 1)  # no hair is purple
+    green = green.minimum(red)
+    blue = blue.clamp(green * (green / red) ** 1.8, 1.03 * green * (green / red) ** 0.7)  # neither olive nor purple
+    hair = torch.stack([red, green, blue], 1)
     chances = torch.stack([style.chance(name) for name in _LIGHTEST_HAIR], 1)
     other = (1 - chances.sum(1)).clamp_min(0)
     lightest = chances @ chances.new_tensor([*_LIGHTEST_HAIR.values()]) + other * _LIGHTEST_OTHER_HAIR
@@ -141,4 +144,5 @@ def styled(rig: Rig, style: Style) -> Appearance:
     ones = torch.ones_like(masculine)
     defaults = rig.traits.defaults.clamp_min(_FAINT_TRAIT)
     traits = [amounts.get(name, default * ones) for name, default in zip(rig.trait_names, defaults, strict=True)]
-    return Appearance(plausible_colours(rig, style.colours), torch.stack([ones, *traits], 1)[:, 1:])
+    colours = plausible_colours(rig, style.colours * style.colours.new_tensor(_TO_DAYLIGHT))
+    return Appearance(colours, torch.stack([ones, *traits], 1)[:, 1:])
