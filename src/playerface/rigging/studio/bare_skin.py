@@ -6,6 +6,7 @@ from playerface.rigging.head import Bools, Floats, Ints, smoothstep
 
 _TRUNK_HALF_WIDTH, _CHEST, _SHOE_HEIGHT = 0.06, -0.45, 0.06
 _SAME_SKIN = 0.1  # between hues
+_SMOOTH = 0.015
 _LEAST_HAIR_CONTRAST = 0.3  # in logarithms of colour
 
 
@@ -31,12 +32,12 @@ def is_garment(patches: Ints, places: Floats, colours: Floats, skin: Floats, flo
     return ((np.bincount(patches, clothed) > 0.02 * sizes) & unlike)[patches]
 
 
-def is_bald(crown: Floats, skin: Floats, wigged: bool) -> bool:
-    """By the colour of the top of the head. A scalp is often shaded, and under a wig heavily."""
+def is_bald(crown: Floats, grain: float, skin: Floats, wigged: bool) -> bool:
+    """By the colour of the top of the head, and how much its texels vary. A scalp is often shaded, and under a wig heavily."""
     if wigged and skin_like(crown[None], skin)[0] > 0.5:
         return True
     shaded = np.linalg.norm(_hue(crown) - _hue(skin)) < 1.5 * _SAME_SKIN and crown.mean() > 0.62 * skin.mean()
-    return bool(shaded or np.linalg.norm(np.log(crown / skin)) < _LEAST_HAIR_CONTRAST)
+    return bool((shaded and grain < _SMOOTH) or np.linalg.norm(np.log(crown / skin)) < _LEAST_HAIR_CONTRAST)
 
 
 def _hue(colours: Floats) -> Floats:

@@ -107,7 +107,8 @@ def _on_head(texels: _Texels, landmarks: Floats, parsed: Ints, wigged: bool) -> 
     scalp = is_skin * (1 - face) * smoothstep(-0.01, 0.01, y - np.interp(z, (-0.11, -0.07), (-0.1, -0.04)))
     crown = scalp * np.maximum(smoothstep(0.085, 0.1, y), smoothstep(-0.12, -0.14, z) * smoothstep(-0.02, 0, y))
     hair = _median(texels.blurred, crown > 0.9, skin)
-    if not is_bald(hair, skin, wigged):
+    grain = _median(np.abs(light / texels.blurred.mean(1) - 1), crown > 0.9, np.zeros(()))
+    if not is_bald(hair, float(grain), skin, wigged):
         dense = smoothstep(0.55, 0.85, _towards(np.log(texels.blurred), np.log(skin), np.log(hair)))
         by_colour = np.maximum(dense, _towards(colours, 0.85 * skin, hair))
         shares[:, HAIR] = np.maximum(crown, scalp * by_colour)
