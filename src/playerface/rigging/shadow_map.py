@@ -9,7 +9,7 @@ from playerface_render import Fragments, Rasteriser, Topology
 
 def look_from_front(vertices: Floats, topology: Topology, centre: Floats, width: float, size: int) -> Fragments:
     """An orthographic picture of a square around `centre` (x, y)."""
-    depth = -vertices[:, 2] / (2 * np.abs(vertices[:, 2]).max())
+    depth = -vertices[:, 2] / (2 * np.abs(vertices[:, 2]).max() or 1)
     clip = np.c_[(vertices[:, :2] - centre) * (2 / width), depth, np.ones(len(vertices))]
     return Rasteriser().rasterise(torch.from_numpy(clip).float()[None], topology, size)
 

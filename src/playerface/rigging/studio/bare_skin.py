@@ -33,7 +33,7 @@ def is_garment(patches: Ints, places: Floats, colours: Floats, skin: Floats, flo
 
 
 def is_bald(crown: Floats, grain: float, skin: Floats, wigged: bool) -> bool:
-    """By the colour of the top of the head, and how much its texels vary. A scalp is often shaded, and under a wig heavily."""
+    """By the crown's colour, and how much its texels vary. A scalp is often shaded, and under a wig heavily."""
     if wigged and skin_like(crown[None], skin)[0] > 0.5:
         return True
     shaded = np.linalg.norm(_hue(crown) - _hue(skin)) < 1.5 * _SAME_SKIN and crown.mean() > 0.62 * skin.mean()
