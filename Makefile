@@ -53,9 +53,10 @@ train-pokerface: setup ## Prepare and train [DATA=folder] [GPUS=n] [PRESET=name]
 # What follows rebuilds the shipped files; docs/networks.md has the inputs.
 DLIB ?= /usr/share/dlib/shape_predictor_68_face_landmarks.dat
 START ?= shipped
+ASSET_EXTRAS := assets,judge
 
 asset-tools: setup
-	$(if $(ENVIRONMENT),$(PYTHON) -m pip install -q -e '.[assets,judge]' && $(PYTHON) -m pip install -q --no-deps anny==0.6.2)
+	$(if $(ENVIRONMENT),$(PYTHON) -m pip install -q -e '.[$(ASSET_EXTRAS)]' && $(PYTHON) -m pip install -q --no-deps anny==0.6.2)
 
 rig: asset-tools ## Rebuild the default character [DLIB=68-point predictor]
 	"$(PYTHON)" -m playerface.rigging src/playerface/assets/default_rig.safetensors --predictor "$(DLIB)"
