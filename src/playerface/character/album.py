@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from playerface.character.file import SKIN_SUFFIX, photo_digest_in
+from playerface.character.sitting import Sitting
 from playerface.errors import PlayerfaceError
-from playerface_data.pictures import contact_sheet
+from playerface_data.pictures import as_pixels, contact_sheet
 from playerface_data.sources.photo import Tree
 
 _COLUMNS, _SIDE, _PER_SHEET = 8, 224, 40
@@ -32,9 +33,9 @@ class ContactSheets:
         self.tiles: list[NDArray[np.uint8]] = []
         self.written: list[Path] = []
 
-    def add(self, face: NDArray[np.uint8], portrait: Path) -> None:
+    def add(self, sitting: Sitting, portrait: Path) -> None:
         with Image.open(portrait) as picture:
-            self.tiles += [face, np.asarray(picture)]
+            self.tiles += [as_pixels(sitting.image(_SIDE))[0], np.asarray(picture)]
         if len(self.tiles) == 2 * _PER_SHEET:
             self.flush()
 

@@ -58,7 +58,7 @@ def run(arguments: argparse.Namespace) -> int:
         sitting, files = result
         tqdm.write(f"{photo} -> {files.json}")
         if sheets:
-            sheets.add(sitting.face.image, files.png)
+            sheets.add(sitting, files.png)
     if sheets:
         sheets.flush()
         print(*sheets.written, sep="\n")
