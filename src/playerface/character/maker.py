@@ -50,7 +50,8 @@ class Maker:
             dressed(rig, recipe.hairstyle)  # a misspelt name is refused before any photo is read
         self.rig, self.recipe, self.renderer = rig, recipe, CharacterRenderer(rig)
         self.trained = None if model == NO_MODEL else load_predictor(model, rig)
-        self.parser, self.stylist = load_parser(), load_stylist()
+        loaded = self.trained.network.stylist if self.trained else None
+        self.parser, self.stylist = load_parser(), loaded or load_stylist()
         self.fitter = None
         if recipe.fit:
             own = self.trained.network.recogniser if self.trained and not recipe.recogniser else None
